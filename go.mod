@@ -1,0 +1,20 @@
+module cuobjdump_to_ptxplus
+
+go 1.26.0
+
+require (
+	golang.org/x/tools v0.54.0
+	honnef.co/go/tools v0.8.2
+	modernc.org/golex v1.1.0
+)
+
+require (
+	github.com/BurntSushi/toml v1.4.1-0.20240526193622-a339e1f7089c // indirect
+	golang.org/x/exp v0.0.0-20231110203233-9a3e6036ecaa // indirect
+	golang.org/x/exp/typeparams v0.0.0-20231108232855-2478ac86f678 // indirect
+	golang.org/x/mod v0.44.0 // indirect
+	golang.org/x/sync v0.25.0 // indirect
+	modernc.org/fileutil v1.2.0 // indirect
+	modernc.org/lex v1.1.1 // indirect
+	modernc.org/lexer v1.0.5 // indirect
+)

@@ -1,0 +1,121 @@
+package instlist
+
+import (
+	"strings"
+
+	"cuobjdump_to_ptxplus/lexer/source"
+)
+
+// DummyKernel is what old compilers put in a module without kernels. It has no PTX.
+const DummyKernel = "__cuda_dummy_entry__"
+
+// mergeAttributes applies the .nv.info records that conversion needs.
+func (m *merger) mergeAttributes() {
+	for _, section := range m.Sections {
+		owner := m.Kernel(strings.TrimPrefix(section.Name, ".nv.info."))
+		for i := range section.Attributes {
+			attribute, k := &section.Attributes[i], owner
+			if k == nil {
+				k = m.Kernel(attribute.Symbol)
+			}
+			if k != nil && !m.apply(k, attribute.Name, attribute.Values) {
+				m.errors.Addf(m.ELF, attribute.Pos, "%s is incomplete or out of range (is the file cut short?)", attribute.Name)
+			}
+		}
+	}
+}
+
+func (m *merger) apply(k *Kernel, name string, values []int64) (ok bool) {
+	switch name {
+	case "EIATTR_REGCOUNT":
+		if len(values) < 1 {
+			return false
+		}
+		k.Regs = int(values[0])
+	case "EIATTR_MIN_STACK_SIZE", "EIATTR_FRAME_SIZE":
+		// Recursion makes the size unknown, which is printed as all ones.
+		if len(values) > 0 && values[0] != 0xffffffff {
+			k.LocalSize = max(k.LocalSize, int(values[0]))
+		}
+	case "EIATTR_PARAM_CBANK":
+		if len(values) < 2 {
+			return false
+		}
+		k.ParamBase = int(values[1] & 0xffff)
+	case "EIATTR_KPARAM_INFO", "EIATTR_KPARAM_INFO_V2":
+		if len(values) < 4 || values[1] >= MaxParams || values[2]+values[3] > MaxParamSize {
+			return false
+		}
+		ordinal := int(values[1])
+		k.Params = append(k.Params, make([]Param, max(0, ordinal+1-len(k.Params)))...)
+		k.Params[ordinal] = Param{Offset: int(values[2]), Size: int(values[3])}
+	case "EIATTR_IMAGE_SLOT":
+		if len(values) < 2 || values[0] >= int64(len(m.Symbols)) {
+			return false
+		}
+		if k.Textures == nil {
+			k.Textures = map[int]string{}
+		}
+		k.Textures[int(values[1])] = m.Symbols[values[0]].Name
+	case "EIATTR_INDIRECT_BRANCH_TARGETS":
+		if k.JumpTargets == nil {
+			k.JumpTargets = map[uint32][]uint32{}
+		}
+		// Each branch is its address, a count, and that many targets.
+		for ; len(values) > 0; values = values[2+values[1]:] {
+			if len(values) < 2 || values[1] > int64(len(values)-2) {
+				return false
+			}
+			pc := uint32(values[0])
+			for _, target := range values[2 : 2+values[1]] {
+				k.JumpTargets[pc] = append(k.JumpTargets[pc], uint32(target))
+			}
+		}
+	}
+	return true
+}
+
+// mergeSignatures takes the parameters of sm_1x kernels from their PTX, whose
+// names and types the output repeats. Later kernels need only .nv.info.
+func (m *merger) mergeSignatures() {
+	if !m.Arch.Tesla() {
+		return
+	}
+	if m.PTX == nil {
+		m.describeWithoutPTX()
+		return
+	}
+	declared := make(map[*Kernel]bool, len(m.Signatures))
+	for _, signature := range m.Signatures {
+		k := m.Kernel(signature.Name)
+		if k == nil {
+			m.errors.Addf(m.PTX, signature.Pos, "kernel %s is not in %s (is that file cut short, or from another program?)", signature.Name, m.SASS.Name)
+			continue
+		}
+		declared[k], k.Params = true, signature.Params
+	}
+	for _, k := range m.Kernels {
+		if k.Entry && !declared[k] && k.Name != DummyKernel {
+			m.errors.Addf(m.PTX, source.NoPos, "lacks kernel %s, which %s has (is the file cut short, or from another program?)", k.Name, m.SASS.Name)
+		}
+	}
+}
+
+// describeWithoutPTX fills in what the PTX of an sm_1x module would have said.
+func (m *merger) describeWithoutPTX() {
+	m.Version, m.Targets = "1.4", []string{m.Arch.String()}
+	const textureSymbol = 10
+	for _, symbol := range m.Symbols {
+		if symbol.Type == textureSymbol {
+			m.Textures = append(m.Textures, symbol.Name)
+		}
+	}
+	for _, section := range m.Sections {
+		k := m.Kernel(strings.TrimPrefix(section.Name, ".nv.info."))
+		for _, attribute := range section.Attributes {
+			if k != nil && k.Params == nil && attribute.Name == "EIATTR_SMEM_PARAM_OFFSETS" {
+				m.errors.Addf(m.ELF, attribute.Pos, "this compiler records no parameter sizes, so the kernel's PTX is needed; list it with `cuobjdump -ptx -elf -sass`")
+			}
+		}
+	}
+}

@@ -1,0 +1,126 @@
+// Package instlist is the typed model of one module of GPU machine code. The
+// parsers fill it, Merge joins their parts, and emit writes PTXPlus from it.
+// It does no I/O and knows no PTXPlus spelling.
+package instlist
+
+import (
+	"fmt"
+
+	"cuobjdump_to_ptxplus/lexer/source"
+)
+
+// Limits on what a module may declare, all well above real use.
+const (
+	MaxNameLength   = 1 << 16
+	MaxVariableSize = 1 << 28
+	MaxParamSize    = 1 << 15
+	MaxParams       = 1 << 12
+	MaxBankSize     = 1 << 16
+)
+
+// Arch is a compute capability: 75 for sm_75.
+type Arch int
+
+// SupportedArchs names the architectures for which Tesla or Modern holds.
+const SupportedArchs = "sm_10 to sm_13 and sm_70 to sm_90"
+
+func (a Arch) String() string { return fmt.Sprintf("sm_%d", int(a)) }
+
+// Tesla reports whether a is sm_1x.
+func (a Arch) Tesla() bool { return a >= 10 && a <= 13 }
+
+// Modern reports whether a is Volta to Hopper.
+func (a Arch) Modern() bool { return a >= 70 && a <= 90 }
+
+// InstList is one module. Slices keep the order of the input.
+type InstList struct {
+	// SASS, ELF and PTX are the texts that positions refer to. PTX may be nil.
+	SASS, ELF, PTX *source.File
+
+	// From the sass text.
+	Arch    Arch
+	Kernels []*Kernel
+
+	// From the elf text.
+	Sections []*Section
+	Symbols  []Symbol
+
+	// From the ptx text.
+	Version    string
+	Targets    []string
+	Textures   []string
+	Signatures []Signature
+
+	// Built by Merge.
+	Banks     []*Bank
+	Variables []*Variable
+	// Locals holds the kernels that have local memory.
+	Locals []*Kernel
+
+	sectionByName  map[string]*Section
+	sectionByIndex map[int]*Section
+	symbolsByName  map[string][]*Symbol
+	kernelByName   map[string]*Kernel
+}
+
+// Signature is a kernel as its PTX declares it.
+type Signature struct {
+	Pos    source.Pos
+	Name   string
+	Params []Param
+}
+
+// Param is a kernel parameter. Name, Type, Align and Length come from PTX and
+// may be absent; Offset is from the start of the parameter block.
+type Param struct {
+	Name, Type    string
+	Align, Length int
+	Offset, Size  int
+}
+
+// Bank is a constant bank. Kernel is nil for one that the module shares.
+type Bank struct {
+	Index  int
+	Kernel *Kernel
+	*Section
+}
+
+// Variable is an object in global or constant memory.
+type Variable struct {
+	*Symbol
+	Section *Section
+	// Bank is nil for a variable in global memory.
+	Bank *Bank
+}
+
+// Init returns the variable's first contents, or nil if they are zero by default.
+func (v *Variable) Init() []byte {
+	if len(v.Section.Data) == 0 {
+		return nil
+	}
+	return v.Section.Data[v.Value : v.Value+v.Size]
+}
+
+// Kernel returns the kernel or function of that name, or nil.
+func (l *InstList) Kernel(name string) *Kernel { return l.kernelByName[name] }
+
+// SectionOf returns the section that defines a symbol, or nil.
+func (l *InstList) SectionOf(s *Symbol) *Section { return l.sectionByIndex[s.Section] }
+
+// Lookup returns every symbol of that name; linking can leave several.
+func (l *InstList) Lookup(name string) []*Symbol { return l.symbolsByName[name] }
+
+// Bank returns the constant bank that k sees under an index, or nil.
+func (l *InstList) Bank(k *Kernel, index int) *Bank {
+	for _, bank := range k.Banks {
+		if bank.Index == index {
+			return bank
+		}
+	}
+	for _, bank := range k.moduleBanks {
+		if bank.Index == index {
+			return bank
+		}
+	}
+	return nil
+}

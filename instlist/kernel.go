@@ -1,0 +1,50 @@
+package instlist
+
+import (
+	"sort"
+
+	"cuobjdump_to_ptxplus/lexer/source"
+)
+
+// Kernel is the code of one text section: a kernel with the functions that
+// were compiled into it, or a separately compiled device function.
+type Kernel struct {
+	Pos   source.Pos
+	Name  string
+	Insts []Inst
+	// Closed tells that the listing printed the function's last line.
+	Closed bool
+
+	// The rest is filled by Merge.
+	Entry  bool
+	Text   *Section
+	Params []Param
+	// ParamBase is where the parameters start in bank 0, from sm_20 on.
+	ParamBase                   int
+	Regs, SharedSize, LocalSize int
+	Banks                       []*Bank
+	// Textures maps a slot to the name of its texture.
+	Textures map[int]string
+	// JumpTargets maps the address of an indirect branch to where it may go.
+	JumpTargets map[uint32][]uint32
+	// Functions are the symbols of the device functions inside Insts.
+	Functions []*Symbol
+	Debug     Debug
+
+	moduleBanks []*Bank
+}
+
+// IndexOf returns the index of the instruction at pc.
+func (k *Kernel) IndexOf(pc int64) (int, bool) {
+	i := sort.Search(len(k.Insts), func(i int) bool { return int64(k.Insts[i].PC) >= pc })
+	return i, i < len(k.Insts) && int64(k.Insts[i].PC) == pc
+}
+
+// Size is the length of the code in bytes.
+func (k *Kernel) Size() int {
+	if len(k.Insts) == 0 {
+		return 0
+	}
+	last := &k.Insts[len(k.Insts)-1]
+	return int(last.PC) + int(last.Size)
+}

@@ -1,0 +1,67 @@
+package instlist
+
+import "cuobjdump_to_ptxplus/lexer/source"
+
+// Section is one section of the ELF file, with the fields of its kind filled.
+type Section struct {
+	Pos  source.Pos
+	Name string
+	// Size counts the printed bytes. Data holds them, except for code.
+	Size int
+	Data []byte
+	// Resources is the line that precedes code.
+	Resources  Resources
+	Attributes []Attribute
+	// Relocations are the rows of a .rel section; Merge also hands them to the
+	// section that they patch.
+	Relocations []Relocation
+
+	Strings   []string
+	Sequences []Sequence
+	Entries   []DebugEntry
+}
+
+// Resources is what a kernel needs of a multiprocessor.
+type Resources struct{ Barriers, Regs, Local, Shared int }
+
+// Attribute is one record of a .nv.info section.
+type Attribute struct {
+	Pos  source.Pos
+	Name string
+	// Symbol is the function that the record is about, where it names one.
+	Symbol string
+	Values []int64
+}
+
+// Relocation asks for a symbol's address to be written into a section.
+type Relocation struct {
+	Pos          source.Pos
+	Offset       int
+	Symbol, Type string
+	// Addend is valid if Explicit; otherwise the addend stands in the section.
+	Addend   int64
+	Explicit bool
+}
+
+// SymbolType is the low half of an ELF symbol's info byte.
+type SymbolType uint8
+
+const (
+	ObjectSymbol   SymbolType = 1
+	FunctionSymbol SymbolType = 2
+	SectionSymbol  SymbolType = 3
+	// RelocatableObjectSymbol is a variable in an object that is not linked yet.
+	RelocatableObjectSymbol SymbolType = 13
+)
+
+// Symbol is a row of the symbol table.
+type Symbol struct {
+	Pos         source.Pos
+	Name        string
+	Value, Size int
+	Type        SymbolType
+	// Entry marks a kernel, as opposed to a device function.
+	Entry bool
+	// Section is an ELF section index; 0 means undefined.
+	Section int
+}

@@ -1,0 +1,60 @@
+%{
+package lexer
+
+//lint:file-ignore SA4006,SA4017 golex assigns the look-ahead on every path.
+
+
+// SASS returns the next token of a sass text.
+func (s *Scanner) SASS() Token {
+	text, pos := s.text, s.pos
+	c := at(text, pos)
+	var start, mark int
+%}
+
+%yyc c
+%yyn pos++; c = at(text, pos)
+%yym mark = pos
+
+gap	[ \t]
+hex	[0-9a-fA-F]
+digits	[0-9]+
+
+%%
+	start = pos
+
+[ \t\r\n]+
+"code"{gap}+"for"{gap}+"sm_"{digits}[a-z]?
+	return s.lastWord(Arch, start, pos)
+"Function"{gap}*":"{gap}*[^ \t\r\n]+
+	return s.lastWord(Function, start, pos)
+".headerflags"[^\n]*
+"..."\.*
+	return s.token(FunctionEnd, start, pos)
+"/*"{gap}*{hex}+{gap}*"*/"
+	return s.token(Address, start, pos)
+"/*"{gap}*"0x"{hex}+{gap}*"*/"
+	return s.token(Encoding, start, pos)
+R{digits}[LH]?|(UR|UP|[PACB]){digits}|U?RZ|U?PT
+	return s.token(Register, start, pos)
+{digits}(\.{digits})?(e[-+]{digits})?|INF|[QS]NAN
+	return s.token(Float, start, pos)
+"0x"{hex}+
+	return s.token(Integer, start, pos)
+[a-zA-Z_][a-zA-Z0-9_]*|[123]D
+	return s.token(Name, start, pos)
+(\.[a-zA-Z0-9_]+)+
+	return s.token(Modifiers, start, pos)
+"+++"
+	return s.token(PostIncrement, start, pos)
+[-+,;@!~|(){}\[\]]
+	return s.token(Kind(text[start]), start, pos)
+
+%%
+	if yyrule > 0 {
+		// golex does not back up to the last match by itself.
+		pos = mark
+		c = at(text, pos)
+		goto yyAction
+	}
+	return s.unmatched(start)
+}

@@ -1,0 +1,78 @@
+// Package lexer cuts cuobjdump's sass, elf and ptx texts into tokens. It knows
+// shapes only: opcodes and modifiers are names that emit looks up.
+package lexer
+
+import (
+	"strings"
+
+	"cuobjdump_to_ptxplus/lexer/source"
+)
+
+//go:generate go run ../cmd/internal/gen sass.l elf.l ptx.l
+
+// Scanner reads one text. Its SASS, ELF and PTX methods each return the next
+// token of that kind of text.
+type Scanner struct {
+	text string
+	pos  int
+	// state is the start condition of elf.l, and section the one that each
+	// line of the current section starts in.
+	state, section int
+}
+
+// New returns a scanner at the start of file.
+func New(file *source.File) *Scanner { return &Scanner{text: file.Text} }
+
+// Text returns what a token covers.
+func (s *Scanner) Text(t Token) string { return s.text[t.Start:t.End] }
+
+// at returns 0 at the end of the text, which golex takes for end of input.
+func at(text string, pos int) byte {
+	if uint(pos) < uint(len(text)) {
+		return text[pos]
+	}
+	return 0
+}
+
+func (s *Scanner) token(kind Kind, start, end int) Token {
+	s.pos = end
+	return Token{kind, source.Pos(start), source.Pos(end)}
+}
+
+// lastWord narrows a token to what follows its last separator.
+func (s *Scanner) lastWord(kind Kind, start, end int) Token {
+	return s.token(kind, start+strings.LastIndexAny(s.text[start:end], " \t:")+1, end)
+}
+
+// unmatched always advances, so that a grammar's error rule cannot loop.
+func (s *Scanner) unmatched(start int) Token {
+	if start >= len(s.text) {
+		return s.token(EOF, len(s.text), len(s.text))
+	}
+	return s.token(Illegal, start, start+1)
+}
+
+// header enters a section of the elf text and narrows its first line to its name.
+func (s *Scanner) header(kind Kind, state, start, end int) Token {
+	s.state, s.section, s.pos = state, state, end
+	line := strings.TrimLeft(strings.TrimPrefix(s.text[start:end], ".section"), " \t")
+	start = end - len(line)
+	return Token{kind, source.Pos(start), source.Pos(start + strings.IndexAny(line, " \t\r\n"))}
+}
+
+// lead returns the token that starts a line of the elf text; state reads the rest.
+func (s *Scanner) lead(kind Kind, state, start, end int) Token {
+	s.state = state
+	return s.token(kind, start, end)
+}
+
+// Unexpected words a syntax error at t.
+func (s *Scanner) Unexpected(t Token) string {
+	switch t.Kind {
+	case EOF:
+		return "the text ends too early (is the file cut short?)"
+	case EndOfLine:
+		return "the line ends too early"
+	}
+	return "unexpected `" + s.Text(t)[:min(40, t.End-t.Start)] + "`"
+}

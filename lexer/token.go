@@ -1,0 +1,76 @@
+package lexer
+
+import "cuobjdump_to_ptxplus/lexer/source"
+
+// Kind is a token's shape. Punctuation is its own ASCII code.
+type Kind uint8
+
+// Kinds that more than one text uses.
+const (
+	EOF     Kind = 0
+	Illegal Kind = 127 + iota
+	Name
+	Integer
+
+	// SASS.
+	Arch          // sm_NN, from "code for sm_NN"
+	Function      // the name, from "Function : name"
+	FunctionEnd   // the row of dots
+	Address       // /*0008*/
+	Encoding      // /* 0x... */
+	Register      // R1, R1L, UR4, P0, UP0, A1, C0, B0, RZ, PT
+	Modifiers     // .S32.C0
+	Float         // 0.5, INF, QNAN
+	PostIncrement // +++
+
+	// ELF. A header's text is the section's name.
+	SymbolsHeader
+	RelocationsHeader
+	DataHeader
+	InfoHeader
+	LinesHeader
+	EntriesHeader
+	StringsHeader
+	OtherHeader
+	Field // a run of characters without white space
+	EndOfLine
+	HexRow    // a whole row of a section's contents
+	Resources // "bar = ", which starts a kernel's resource line
+	Attribute
+	SymbolReference // the name, from name(0x12)
+
+	// DWARF as cuobjdump decodes it. Each starts a line of fields.
+	Directories
+	Files
+	StringBase
+	Statements
+	SetAddress
+	SetFile
+	AdvanceLine
+	AdvancePC
+	CopyRow
+	SpecialRow
+	SetContext
+	EndSequence
+	Unit
+	Entry
+	EntryAttribute
+
+	// PTX.
+	Version
+	Target
+	AddressSize
+	Kernel
+	Func
+	Align
+	Section
+	Directive
+	String
+	Operator
+)
+
+// Token is a kind and a byte range.
+type Token struct {
+	Kind       Kind
+	Start, End source.Pos
+}

@@ -1,0 +1,186 @@
+package elf
+
+import (
+	"path"
+	"strconv"
+	"strings"
+
+	"cuobjdump_to_ptxplus/instlist"
+	"cuobjdump_to_ptxplus/lexer"
+)
+
+// The actions here report nothing: damaged debug information must not block a
+// conversion. A sequence with a line that cannot be read is left empty.
+
+type table uint8
+
+const (
+	noTable table = iota
+	directoryTable
+	fileTable
+)
+
+// lineProgram is the state machine of a DWARF line table.
+type lineProgram struct {
+	table              table
+	directories, files []string
+	stringBase         int
+	row                instlist.SequenceRow
+	rows               []instlist.SequenceRow
+	damaged            bool
+	// unitFiles keeps the file table of each unit of .debug_line for .debug_info.
+	unitFiles [][]string
+}
+
+// value reads the signed number in field i of a statement.
+func (p *parser) value(i int) int {
+	if i < len(p.fields) {
+		if value, err := strconv.ParseInt(p.text(p.fields[i]), 0, 48); err == nil {
+			return int(value)
+		}
+	}
+	p.lines.damaged = true
+	return 0
+}
+
+func (p *parser) openLines(name lexer.Token) {
+	p.open(name)
+	p.lines = lineProgram{unitFiles: p.lines.unitFiles}
+}
+
+func (p *parser) startUnit() {
+	p.lines = lineProgram{table: directoryTable, row: instlist.SequenceRow{Line: 1}, unitFiles: p.lines.unitFiles}
+}
+
+func (p *parser) startTable(t table) {
+	if p.lines.table = t; t == noTable && p.section.Name == ".debug_line" {
+		p.lines.unitFiles = append(p.lines.unitFiles, p.lines.files)
+	}
+}
+
+// tableRow reads a directory, or "entry directory time size name".
+func (p *parser) tableRow() {
+	l := &p.lines
+	if l.table == directoryTable {
+		l.directories = append(l.directories, p.from(0))
+	} else if l.table == fileTable && p.text(p.fields[0]) == strconv.Itoa(len(l.files)+1) {
+		name := p.from(4)
+		if !path.IsAbs(name) {
+			name = path.Join(element(l.directories, p.value(1)), name)
+		}
+		l.files = append(l.files, name)
+	}
+}
+
+// element indexes a DWARF table, which counts from 1.
+func element(list []string, index int) string {
+	if index < 1 || index > len(list) {
+		return ""
+	}
+	return list[index-1]
+}
+
+func (p *parser) stringBase() { p.lines.stringBase = p.value(0) }
+
+// setAddress reads "set Address to N".
+func (p *parser) setAddress() {
+	p.lines.row.Address = p.value(3)
+	if len(p.lines.rows) == 0 {
+		p.lines.row.File = element(p.lines.files, 1)
+	}
+}
+
+func (p *parser) setFile()     { p.lines.row.File = element(p.lines.files, p.value(0)) }
+func (p *parser) advanceLine() { p.lines.row.Line = p.value(2) }
+func (p *parser) advancePC()   { p.lines.row.Address = p.value(2) }
+func (p *parser) copyRow()     { p.lines.rows = append(p.lines.rows, p.lines.row) }
+
+// setContext reads "N and function offset to N".
+func (p *parser) setContext() {
+	p.lines.row.Context, p.lines.row.NameOffset = p.value(0), p.lines.stringBase+p.value(5)
+}
+
+// specialRow reads "N to ADDRESS and Line by N to LINE".
+func (p *parser) specialRow() {
+	p.lines.row.Address, p.lines.row.Line = p.value(2), p.value(8)
+	p.copyRow()
+}
+
+func (p *parser) endSequence() {
+	l := &p.lines
+	if p.copyRow(); l.damaged {
+		l.rows = nil
+	}
+	p.section.Sequences = append(p.section.Sequences, instlist.Sequence{Rows: l.rows})
+	l.row, l.rows, l.damaged = instlist.SequenceRow{Line: 1}, nil, false
+}
+
+func (p *parser) debugString() { p.section.Strings = append(p.section.Strings, p.from(0)) }
+
+// entryReader follows the tree of .debug_info.
+type entryReader struct {
+	units, unitOffset int
+	// current is the subprogram or inlined call being read, if there is one.
+	current *instlist.DebugEntry
+	calls   []callFile
+}
+
+// callFile waits for the file table, which cuobjdump prints after .debug_info.
+type callFile struct {
+	section           *instlist.Section
+	entry, unit, file int
+}
+
+func (p *parser) compilationUnit() {
+	p.entries.units++
+	p.entries.unitOffset, _ = parseNumber(strings.TrimSuffix(p.from(0), ":"), 16)
+}
+
+// entry reads "<depth><offset>: Abbrev Number: N (0x2e DW_TAG_subprogram)".
+func (p *parser) entry(t lexer.Token) {
+	_, digits, _ := strings.Cut(strings.TrimSuffix(p.text(t), ">:"), "><")
+	offset, _ := parseNumber(digits, 16)
+	offset += p.entries.unitOffset
+	if p.entries.current != nil {
+		p.entries.current.End, p.entries.current = offset, nil
+	}
+	inlined := strings.HasSuffix(p.from(0), "DW_TAG_inlined_subroutine)")
+	if inlined || strings.HasSuffix(p.from(0), "DW_TAG_subprogram)") {
+		p.section.Entries = append(p.section.Entries, instlist.DebugEntry{Offset: offset, End: len(p.file.Text), Inlined: inlined})
+		p.entries.current = &p.section.Entries[len(p.section.Entries)-1]
+	}
+}
+
+func (p *parser) entryAttribute(name lexer.Token) {
+	entry := p.entries.current
+	if entry == nil || len(p.section.Entries) == 0 {
+		return
+	}
+	number, _ := parseNumber(strings.Trim(p.from(0), "<>"), 16)
+	switch p.text(name) {
+	case "DW_AT_MIPS_linkage_name", "DW_AT_linkage_name":
+		entry.Name = p.from(0)
+	case "DW_AT_name":
+		if entry.Name == "" {
+			entry.Name = p.from(0)
+		}
+	case "DW_AT_abstract_origin":
+		entry.Origin = p.entries.unitOffset + number
+	case "DW_AT_low_pc":
+		entry.Low = number
+	case "DW_AT_high_pc":
+		entry.High = number
+	case "DW_AT_call_line":
+		entry.CallLine = number
+	case "DW_AT_call_file":
+		p.entries.calls = append(p.entries.calls, callFile{p.section, len(p.section.Entries) - 1, p.entries.units - 1, number})
+	}
+}
+
+func (p *parser) nameCallFiles() {
+	for _, call := range p.entries.calls {
+		if call.unit >= 0 && call.unit < len(p.lines.unitFiles) {
+			call.section.Entries[call.entry].CallFile = element(p.lines.unitFiles[call.unit], call.file)
+		}
+	}
+}

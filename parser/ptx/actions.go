@@ -1,0 +1,152 @@
+// Package ptx parses the declarations of the text that `cuobjdump -ptx` prints.
+package ptx
+
+import (
+	"strconv"
+	"strings"
+
+	"cuobjdump_to_ptxplus/instlist"
+	"cuobjdump_to_ptxplus/lexer"
+	"cuobjdump_to_ptxplus/lexer/source"
+)
+
+//go:generate go run ../../cmd/internal/gen grammar.y
+
+// maxNesting bounds the parser's stack, which grows with each open brace.
+const maxNesting = 1000
+
+// Parse adds the version, targets, textures and kernel signatures in file to list.
+func Parse(list *instlist.InstList, file *source.File) error {
+	list.PTX = file
+	p := &parser{list: list, file: file, scanner: lexer.New(file)}
+	yyParse(p)
+	return p.errors.Err()
+}
+
+type parser struct {
+	list    *instlist.InstList
+	file    *source.File
+	scanner *lexer.Scanner
+	last    lexer.Token
+	errors  source.List
+	depth   int
+
+	current instlist.Signature
+	// declared and texture describe the declaration being read.
+	declared instlist.Param
+	texture  bool
+}
+
+var grammarTokens = [256]int{
+	lexer.Version: tVersion, lexer.Target: tTarget, lexer.AddressSize: tAddressSize,
+	lexer.Kernel: tKernel, lexer.Func: tFunc, lexer.Align: tAlign, lexer.Section: tSection,
+	lexer.Directive: tDirective, lexer.Name: tName, lexer.Integer: tInteger,
+	lexer.String: tString, lexer.Operator: tOperator, lexer.Illegal: tIllegal,
+}
+
+func (p *parser) Lex(value *yySymType) int {
+	p.last = p.scanner.PTX()
+	value.token = p.last
+	switch p.last.Kind {
+	case '{':
+		if p.depth++; p.depth > maxNesting {
+			p.errors.Addf(p.file, p.last.Start, "braces nest deeper than the limit of %d", maxNesting)
+			return tIllegal
+		}
+	case '}':
+		p.depth--
+	}
+	if token := grammarTokens[p.last.Kind]; token != 0 {
+		return token
+	}
+	return int(p.last.Kind)
+}
+
+func (p *parser) Error(string) {
+	p.errors.Addf(p.file, p.last.Start, "cannot read this PTX: %s", p.scanner.Unexpected(p.last))
+}
+
+func (p *parser) version(t lexer.Token) {
+	p.list.Version = p.scanner.Text(t)
+	if _, err := strconv.ParseFloat(p.list.Version, 64); err != nil || !strings.Contains(p.list.Version, ".") {
+		p.errors.Addf(p.file, t.Start, "expected a version such as 1.4")
+	}
+}
+
+func (p *parser) target(t lexer.Token) { p.list.Targets = append(p.list.Targets, p.name(t)) }
+
+func (p *parser) name(t lexer.Token) string {
+	if t.End-t.Start > instlist.MaxNameLength {
+		p.errors.Addf(p.file, t.Start, "name is longer than the limit of %d characters", instlist.MaxNameLength)
+	}
+	return p.scanner.Text(t)
+}
+
+func (p *parser) number(t lexer.Token) int {
+	value, err := strconv.ParseInt(p.scanner.Text(t), 0, 64)
+	if err != nil || value > instlist.MaxVariableSize {
+		p.errors.Addf(p.file, t.Start, "expected a whole number up to the limit of %d", instlist.MaxVariableSize)
+		return 1
+	}
+	return int(value)
+}
+
+func (p *parser) reset() {
+	p.current, p.declared, p.texture = instlist.Signature{}, instlist.Param{}, false
+}
+
+var typeSizes = map[string]int{
+	".b8": 1, ".u8": 1, ".s8": 1, ".b16": 2, ".u16": 2, ".s16": 2, ".f16": 2,
+	".b32": 4, ".u32": 4, ".s32": 4, ".f32": 4, ".b64": 8, ".u64": 8, ".s64": 8, ".f64": 8,
+}
+
+func (p *parser) specifier(t lexer.Token) {
+	text := p.scanner.Text(t)
+	p.texture = p.texture || text == ".tex"
+	if size := typeSizes[text]; size != 0 {
+		p.declared.Type, p.declared.Size = text, size
+	}
+}
+
+func (p *parser) align(t lexer.Token) {
+	// After the type, as in ".u64 .ptr .align 4", it is about the pointee.
+	if p.declared.Type == "" {
+		p.declared.Align = p.number(t)
+	}
+}
+
+func (p *parser) dimension(t lexer.Token) {
+	p.declared.Length = min(max(p.declared.Length, 1)*p.number(t), instlist.MaxVariableSize)
+}
+
+func (p *parser) variable(name lexer.Token) {
+	if p.texture {
+		p.list.Textures = append(p.list.Textures, p.name(name))
+	}
+}
+
+func (p *parser) kernel(name lexer.Token) {
+	p.current = instlist.Signature{Pos: name.Start, Name: p.name(name)}
+}
+
+func (p *parser) parameter(name lexer.Token) {
+	param := p.declared
+	p.declared = instlist.Param{}
+	if p.current.Name == "" {
+		return
+	}
+	align := max(param.Align, param.Size, 1)
+	if n := len(p.current.Params); n > 0 {
+		before := p.current.Params[n-1]
+		param.Offset = (before.Offset + before.Size + align - 1) / align * align
+	}
+	param.Name, param.Size = p.name(name), param.Size*max(param.Length, 1)
+	if param.Type == "" {
+		p.errors.Addf(p.file, name.Start, "parameter has no scalar type")
+	} else if param.Offset+param.Size > instlist.MaxParamSize {
+		p.errors.Addf(p.file, name.Start, "parameters are larger than the limit of %d bytes", instlist.MaxParamSize)
+	}
+	p.current.Params = append(p.current.Params, param)
+}
+
+func (p *parser) signature() { p.list.Signatures = append(p.list.Signatures, p.current) }

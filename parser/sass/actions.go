@@ -1,0 +1,204 @@
+// Package sass parses the text that `cuobjdump -sass` prints.
+package sass
+
+import (
+	"math/bits"
+	"strconv"
+	"strings"
+
+	"cuobjdump_to_ptxplus/instlist"
+	"cuobjdump_to_ptxplus/lexer"
+	"cuobjdump_to_ptxplus/lexer/source"
+)
+
+//go:generate go run ../../cmd/internal/gen grammar.y
+
+// Parse adds the architecture and the functions in file to list.
+func Parse(list *instlist.InstList, file *source.File) error {
+	list.SASS = file
+	p := &parser{list: list, file: file, scanner: lexer.New(file)}
+	yyParse(p)
+	p.flushFunction()
+	if list.Arch == 0 && p.errors.Err() == nil {
+		p.errors.Addf(file, source.NoPos, "has no \"code for sm_NN\" line, so it is not what `cuobjdump -sass` prints")
+	}
+	return p.errors.Err()
+}
+
+type parser struct {
+	list    *instlist.InstList
+	file    *source.File
+	scanner *lexer.Scanner
+	last    lexer.Token
+	errors  source.List
+	stopped bool
+
+	kernel *instlist.Kernel
+	// insts and args collect one function and one instruction, and are reused.
+	insts []instlist.Inst
+	args  []instlist.Operand
+	slab  []instlist.Operand
+	inst  instlist.Inst
+}
+
+var grammarTokens = [256]int{
+	lexer.Arch: tArch, lexer.Function: tFunction, lexer.FunctionEnd: tFunctionEnd,
+	lexer.Address: tAddress, lexer.Encoding: tEncoding, lexer.Name: tName,
+	lexer.Modifiers: tModifiers, lexer.Register: tRegister, lexer.Integer: tInteger,
+	lexer.Float: tFloat, lexer.PostIncrement: tPostIncrement, lexer.Illegal: tIllegal,
+}
+
+func (p *parser) Lex(value *yySymType) int {
+	if p.stopped {
+		return 0
+	}
+	p.last = p.scanner.SASS()
+	value.token = p.last
+	if token := grammarTokens[p.last.Kind]; token != 0 {
+		return token
+	}
+	return int(p.last.Kind)
+}
+
+func (p *parser) Error(string) {
+	if !p.stopped {
+		p.failf(p.last.Start, "cannot read this SASS: %s", p.scanner.Unexpected(p.last))
+	}
+}
+
+func (p *parser) failf(pos source.Pos, format string, args ...any) {
+	p.errors.Addf(p.file, pos, format, args...)
+	p.stopped = p.stopped || p.errors.Full()
+}
+
+func (p *parser) text(t lexer.Token) string { return p.file.Text[t.Start:t.End] }
+
+func (p *parser) arch(t lexer.Token) {
+	number, _ := strconv.Atoi(strings.TrimRight(p.text(t)[len("sm_"):], "abcdefghijklmnopqrstuvwxyz"))
+	switch arch := instlist.Arch(number); {
+	case p.list.Arch != 0:
+		p.failf(t.Start, "a second module starts here; for a listing of several modules use `convert`")
+	case !arch.Tesla() && !arch.Modern():
+		p.failf(t.Start, "%s is not supported; the supported architectures are %s", p.text(t), instlist.SupportedArchs)
+	default:
+		p.list.Arch = arch
+		return
+	}
+	p.stopped = true
+}
+
+func (p *parser) openFunction(name lexer.Token) {
+	p.flushFunction()
+	if p.list.Arch == 0 {
+		p.failf(name.Start, "no \"code for sm_NN\" line precedes this function")
+		p.stopped = true
+	}
+	if name.End-name.Start > instlist.MaxNameLength {
+		p.failf(name.Start, "name is longer than the limit of %d characters", instlist.MaxNameLength)
+	}
+	p.kernel = &instlist.Kernel{Pos: name.Start, Name: p.text(name)}
+	p.list.Kernels = append(p.list.Kernels, p.kernel)
+}
+
+func (p *parser) closeFunction() {
+	if p.kernel != nil {
+		p.kernel.Closed = true
+	}
+	p.flushFunction()
+}
+
+func (p *parser) flushFunction() {
+	if p.kernel != nil {
+		p.kernel.Insts = append([]instlist.Inst(nil), p.insts...)
+	}
+	p.kernel, p.insts = nil, p.insts[:0]
+}
+
+// hexInComment reads the number of an address or encoding token.
+func (p *parser) hexInComment(t lexer.Token) (value uint64, digits int) {
+	for _, c := range []byte(p.file.Text[t.Start+2 : t.End-2]) {
+		switch {
+		case c == 'x':
+			digits = 0
+		case c > ' ':
+			value = value<<4 | uint64(c&15+c>>6*9)
+			digits++
+		}
+	}
+	return value, digits
+}
+
+func (p *parser) begin(address lexer.Token) {
+	pc, digits := p.hexInComment(address)
+	if digits > 7 {
+		p.failf(address.Start, "address has more than seven digits")
+	}
+	p.inst, p.args = instlist.Inst{PC: uint32(pc), Size: 16}, p.args[:0]
+	if p.list.Arch.Tesla() {
+		p.inst.Size = 8
+	}
+}
+
+func (p *parser) beginEncoded(address, encoding lexer.Token) {
+	p.begin(address)
+	p.encode(&p.inst, encoding, true)
+}
+
+func (p *parser) lateEncoding(encoding lexer.Token) {
+	// The second half of a 128-bit encoding, on a line of its own, is not needed.
+	if n := len(p.insts); n > 0 && !p.insts[n-1].Encoded {
+		p.encode(&p.insts[n-1], encoding, false)
+	}
+}
+
+func (p *parser) encode(inst *instlist.Inst, t lexer.Token, firstWordLeads bool) {
+	value, digits := p.hexInComment(t)
+	switch {
+	case digits == 8 && p.list.Arch.Tesla():
+		inst.Size = 4
+	case digits != 16:
+		p.failf(t.Start, "encoding has %d digits", digits)
+	case firstWordLeads:
+		value = bits.RotateLeft64(value, 32)
+	}
+	inst.Encoding, inst.Encoded = value, true
+}
+
+func (p *parser) guard(at, register lexer.Token, negated bool) {
+	p.inst.Pos = at.Start
+	p.inst.Guard = instlist.Guard{Reg: p.decodeRegister(register).Reg, Negated: negated}
+}
+
+func (p *parser) condition(register, test lexer.Token) {
+	if p.inst.Guard.Reg.File != instlist.NoFile {
+		p.failf(register.Start, "instruction has two guards")
+	}
+	p.inst.Guard = instlist.Guard{Reg: p.decodeRegister(register).Reg, Test: p.text(test)}
+}
+
+func (p *parser) mnemonic(op, mods lexer.Token) {
+	if p.inst.Pos == 0 {
+		p.inst.Pos = op.Start
+	}
+	p.inst.Op, p.inst.Mods = p.text(op), p.text(mods)
+}
+
+func (p *parser) finish(semicolon lexer.Token) {
+	if p.kernel == nil {
+		p.failf(p.inst.Pos, "instruction outside a function")
+		return
+	}
+	var want uint32
+	if n := len(p.insts); n > 0 {
+		want = p.insts[n-1].PC + uint32(p.insts[n-1].Size)
+	}
+	if p.inst.PC != want && p.errors.Err() == nil {
+		p.failf(p.inst.Pos, "instruction is at %#x, but the one before it ends at %#x (is a line missing?)", p.inst.PC, want)
+	}
+	if len(p.slab) < len(p.args) {
+		p.slab = make([]instlist.Operand, max(len(p.args), min(4096, len(p.file.Text)/16)))
+	}
+	n := copy(p.slab, p.args)
+	p.inst.Args, p.slab, p.inst.End = p.slab[:n:n], p.slab[n:], semicolon.Start
+	p.insts = append(p.insts, p.inst)
+}

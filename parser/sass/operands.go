@@ -1,0 +1,208 @@
+package sass
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"cuobjdump_to_ptxplus/instlist"
+	"cuobjdump_to_ptxplus/lexer"
+)
+
+// top is the operand being read.
+func (p *parser) top() *instlist.Operand { return &p.args[len(p.args)-1] }
+
+// suffix drops .reuse, a hint for the operand cache that changes no result.
+func (p *parser) suffix(t lexer.Token) string {
+	if t.Kind == lexer.EOF {
+		return ""
+	}
+	return strings.TrimPrefix(strings.TrimSuffix(p.text(t), ".reuse"), ".reuse")
+}
+
+func (p *parser) decodeRegister(t lexer.Token) instlist.Operand {
+	text := p.text(t)
+	operand := instlist.Operand{Kind: instlist.Reg}
+	file, last := instlist.General, 254
+	switch text[0] {
+	case 'U':
+		if text = text[1:]; text[0] == 'R' {
+			file, last = instlist.Uniform, 62
+		} else {
+			file, last = instlist.UniformPredicate, 6
+		}
+	case 'P':
+		file, last = instlist.Predicate, 6
+	case 'A':
+		file, last = instlist.Address, 7
+	case 'C':
+		file, last = instlist.Condition, 3
+	case 'B':
+		file, last = instlist.Barrier, 15
+	}
+	number := 0
+	for _, c := range []byte(text[1:]) {
+		switch c {
+		case 'Z', 'T':
+			operand.Reg = instlist.Register{File: file, Num: uint8(last + 1)}
+			return operand
+		case 'L':
+			operand.Flags = instlist.LowHalf
+		case 'H':
+			operand.Flags = instlist.HighHalf
+		default:
+			number = min(number*10+int(c-'0'), 1000)
+		}
+	}
+	if number > last {
+		p.failf(t.Start, "register number is past the limit of %d", last)
+	}
+	operand.Reg = instlist.Register{File: file, Num: uint8(number)}
+	return operand
+}
+
+func (p *parser) register(t, suffix lexer.Token) {
+	operand := p.decodeRegister(t)
+	operand.Text = p.suffix(suffix)
+	p.args = append(p.args, operand)
+}
+
+func (p *parser) name(t, suffix lexer.Token) {
+	text := p.text(t)
+	if suffix.Kind != lexer.EOF {
+		text = p.file.Text[t.Start:suffix.End]
+	}
+	p.args = append(p.args, instlist.Operand{Kind: instlist.Name, Text: text})
+}
+
+func (p *parser) hex(t lexer.Token) int64 {
+	value, err := strconv.ParseUint(p.text(t)[2:], 16, 32)
+	if err != nil {
+		p.failf(t.Start, "number does not fit in 32 bits")
+	}
+	return int64(value)
+}
+
+func (p *parser) integer(t lexer.Token) {
+	p.args = append(p.args, instlist.Operand{Kind: instlist.Int, Imm: p.hex(t)})
+}
+
+func (p *parser) negativeInteger(t lexer.Token) {
+	p.integer(t)
+	p.negate()
+}
+
+func (p *parser) float(t lexer.Token) {
+	value, err := math.NaN(), error(nil)
+	if text := p.text(t); !strings.HasSuffix(text, "NAN") {
+		value, err = strconv.ParseFloat(text, 64)
+	}
+	if err != nil {
+		p.failf(t.Start, "number is out of range")
+	}
+	p.args = append(p.args, instlist.Operand{Kind: instlist.Float, Imm: int64(math.Float64bits(value))})
+}
+
+func (p *parser) negate() {
+	switch operand := p.top(); operand.Kind {
+	case instlist.Int:
+		operand.Imm = -operand.Imm
+	case instlist.Float:
+		operand.Imm ^= math.MinInt64
+	default:
+		operand.Flags |= instlist.Negated
+	}
+}
+
+func (p *parser) invert() { p.top().Flags |= instlist.Inverted }
+
+func (p *parser) absolute(suffix lexer.Token) {
+	p.top().Flags |= instlist.Absolute
+	p.top().Text += p.suffix(suffix)
+}
+
+func (p *parser) firstMember(t lexer.Token) {
+	p.args = append(p.args, instlist.Operand{Kind: instlist.Set})
+	p.member(t)
+}
+
+func (p *parser) member(t lexer.Token) {
+	bit, err := strconv.ParseUint(p.text(t), 10, 5)
+	if err != nil {
+		p.failf(t.Start, "expected a number below 32")
+	}
+	p.top().Imm |= 1 << bit
+}
+
+func (p *parser) openIndex() { p.args = append(p.args, instlist.Operand{Kind: instlist.Memory}) }
+
+func (p *parser) displacement(t lexer.Token, sign int64) { p.top().Imm += sign * p.hex(t) }
+
+func (p *parser) postIncrement() { p.top().Flags |= instlist.PostIncrement }
+
+func (p *parser) base(t, suffix lexer.Token) {
+	address, register := p.top(), p.decodeRegister(t)
+	slot := &address.Reg
+	if register.Reg.File == instlist.Uniform {
+		slot = &address.Offset
+	}
+	if slot.File != instlist.NoFile || register.Flags != 0 {
+		p.failf(t.Start, "this register cannot be part of the address")
+	}
+	*slot = register.Reg
+	switch text := p.suffix(suffix); text {
+	case "":
+	case ".64":
+		address.Flags |= instlist.WideBase
+	case ".U32":
+		address.Flags |= instlist.NarrowBase
+	case ".X4", ".X8", ".X16":
+		scale, _ := strconv.Atoi(text[2:])
+		address.Scale = uint8(scale)
+	default:
+		p.failf(suffix.Start, "unknown address modifier %s", text)
+	}
+}
+
+func (p *parser) memory(prefix, suffix lexer.Token) {
+	address := p.top()
+	address.Text = p.suffix(suffix)
+	switch name := p.text(prefix); name {
+	case "":
+	case "g":
+		address.Space = instlist.Shared
+	case "o":
+		address.Space = instlist.Output
+	case "local":
+		address.Space = instlist.Local
+	default:
+		number, global := strings.CutPrefix(name, "global")
+		if bank, err := strconv.ParseUint(number, 10, 4); global && err == nil {
+			address.Space, address.Bank = instlist.Global, uint8(bank)
+		} else {
+			address.Space, address.Text = instlist.Foreign, name
+		}
+	}
+}
+
+func (p *parser) absoluteMemory(prefix, suffix lexer.Token) {
+	p.memory(prefix, suffix)
+	p.top().Flags |= instlist.Absolute
+}
+
+// bankedMemory joins the two brackets of c[bank][address] or desc[UR4][address].
+func (p *parser) bankedMemory(prefix, suffix lexer.Token) {
+	address := *p.top()
+	p.args = p.args[:len(p.args)-1]
+	bank := *p.top()
+	address.Text = p.suffix(suffix)
+	switch name := p.text(prefix); {
+	case name == "c" && bank == instlist.Operand{Kind: instlist.Memory, Imm: bank.Imm & 31}:
+		address.Space, address.Bank = instlist.Constant, uint8(bank.Imm)
+	case name == "desc":
+		// The descriptor selects a cache policy and changes no result.
+	default:
+		address.Space, address.Text = instlist.Foreign, name
+	}
+	*p.top() = address
+}
