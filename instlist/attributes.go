@@ -15,8 +15,11 @@ func (m *merger) mergeAttributes() {
 		owner := m.Kernel(strings.TrimPrefix(section.Name, ".nv.info."))
 		for i := range section.Attributes {
 			attribute, k := &section.Attributes[i], owner
-			if k == nil {
-				k = m.Kernel(attribute.Symbol)
+			if k == nil && len(attribute.Symbols) > 0 {
+				k = m.Kernel(attribute.Symbols[0])
+			}
+			if k != nil && attribute.Name == "EIATTR_EXTERNS" {
+				k.Externs = append(k.Externs, attribute.Symbols...)
 			}
 			if k != nil && !m.apply(k, attribute.Name, attribute.Values) {
 				m.errors.Addf(m.ELF, attribute.Pos, "%s is incomplete or out of range (is the file cut short?)", attribute.Name)

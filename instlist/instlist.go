@@ -50,6 +50,8 @@ type InstList struct {
 	Targets    []string
 	Textures   []string
 	Signatures []Signature
+	// TextureTypes maps a texture to the type that it is read in, such as ".f32".
+	TextureTypes map[string]string
 
 	// Built by Merge.
 	Banks     []*Bank

@@ -29,7 +29,9 @@ type Kernel struct {
 	JumpTargets map[uint32][]uint32
 	// Functions are the symbols of the device functions inside Insts.
 	Functions []*Symbol
-	Debug     Debug
+	// Externs are the functions that the code calls and the driver provides.
+	Externs []string
+	Debug   Debug
 
 	moduleBanks []*Bank
 }

@@ -28,9 +28,9 @@ type Resources struct{ Barriers, Regs, Local, Shared int }
 type Attribute struct {
 	Pos  source.Pos
 	Name string
-	// Symbol is the function that the record is about, where it names one.
-	Symbol string
-	Values []int64
+	// Symbols are the functions that the record names.
+	Symbols []string
+	Values  []int64
 }
 
 // Relocation asks for a symbol's address to be written into a section.

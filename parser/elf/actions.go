@@ -191,5 +191,6 @@ func (p *parser) attributeValue(t lexer.Token) {
 }
 
 func (p *parser) attributeSymbol(t lexer.Token) {
-	p.lastAttribute().Symbol, _, _ = strings.Cut(p.text(t), "(")
+	name, _, _ := strings.Cut(p.text(t), "(")
+	p.lastAttribute().Symbols = append(p.lastAttribute().Symbols, name)
 }

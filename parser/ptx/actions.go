@@ -17,7 +17,7 @@ const maxNesting = 1000
 
 // Parse adds the version, targets, textures and kernel signatures in file to list.
 func Parse(list *instlist.InstList, file *source.File) error {
-	list.PTX = file
+	list.PTX, list.TextureTypes = file, map[string]string{}
 	p := &parser{list: list, file: file, scanner: lexer.New(file)}
 	yyParse(p)
 	return p.errors.Err()
@@ -35,6 +35,9 @@ type parser struct {
 	// declared and texture describe the declaration being read.
 	declared instlist.Param
 	texture  bool
+	// fetching is set within a tex statement, and fetchType is its result type.
+	fetching  bool
+	fetchType string
 }
 
 var grammarTokens = [256]int{
@@ -148,5 +151,23 @@ func (p *parser) parameter(name lexer.Token) {
 	}
 	p.current.Params = append(p.current.Params, param)
 }
+
+// statementName notes the type in which a tex statement reads each name. The
+// machine code does not record it, and the simulator needs it.
+func (p *parser) statementName(t lexer.Token) {
+	if text := p.scanner.Text(t); p.fetchType != "" && text[0] != '%' {
+		p.list.TextureTypes[text] = p.fetchType
+	} else if text == "tex" {
+		p.fetching = true
+	}
+}
+
+func (p *parser) statementModifier(t lexer.Token) {
+	if p.fetching && p.fetchType == "" && typeSizes[p.scanner.Text(t)] != 0 {
+		p.fetchType = p.scanner.Text(t)
+	}
+}
+
+func (p *parser) endStatement() { p.fetching, p.fetchType = false, "" }
 
 func (p *parser) signature() { p.list.Signatures = append(p.list.Signatures, p.current) }

@@ -101,4 +101,7 @@ words:
 |	words word
 
 word:
-	factor | tDirective | tAlign | tFunc | tString | block | ',' | ';' | '=' | '[' | ']'
+	tName	{ p(yylex).statementName($1) }
+|	tDirective	{ p(yylex).statementModifier($1) }
+|	';'	{ p(yylex).endStatement() }
+|	tInteger | tOperator | tAlign | tFunc | tString | block | ',' | '=' | '[' | ']' | '(' | ')'

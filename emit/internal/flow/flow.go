@@ -1,0 +1,157 @@
+// Package flow holds control flow graphs and solves liveness on them, for
+// every target. A node is an instruction's index.
+package flow
+
+import "slices"
+
+// SetSize is the number of registers that a Set can hold.
+const SetSize = 768
+
+// Set is a set of registers.
+type Set [SetSize / 64]uint64
+
+func (s *Set) Has(r int) bool { return s[r/64]&(1<<(r%64)) != 0 }
+func (s *Set) Add(r int)      { s[r/64] |= 1 << (r % 64) }
+func (s *Set) Remove(r int)   { s[r/64] &^= 1 << (r % 64) }
+
+// Union adds other to s and reports whether s grew.
+func (s *Set) Union(other *Set) (grew bool) {
+	for i, word := range other {
+		grew = grew || word&^s[i] != 0
+		s[i] |= word
+	}
+	return grew
+}
+
+// Graph is control flow in which each node falls through to the next unless stopped.
+type Graph struct {
+	stopped []bool
+	jumps   map[int][]int
+}
+
+// New returns a straight line of n nodes.
+func New(n int) *Graph { return &Graph{stopped: make([]bool, n), jumps: map[int][]int{}} }
+
+// Jump adds an edge.
+func (g *Graph) Jump(from, to int) { g.jumps[from] = append(g.jumps[from], to) }
+
+// Jumps returns the edges added from a node.
+func (g *Graph) Jumps(from int) []int { return g.jumps[from] }
+
+// Stop removes the edge from a node to the next.
+func (g *Graph) Stop(node int) { g.stopped[node] = true }
+
+// FallsThrough reports whether a node has an edge to the next.
+func (g *Graph) FallsThrough(node int) bool { return !g.stopped[node] && node+1 < len(g.stopped) }
+
+// Walk visits each node that start reaches, once, and hands each the state
+// that visit returned for the first predecessor found. It skips the nodes that
+// seen marks, and marks those that it visits.
+func Walk[State any](g *Graph, seen []bool, start int, state State, visit func(node int, state State) State) {
+	type item struct {
+		node  int
+		state State
+	}
+	for work := []item{{start, state}}; len(work) > 0; {
+		top := work[len(work)-1]
+		work = work[:len(work)-1]
+		if seen[top.node] {
+			continue
+		}
+		seen[top.node] = true
+		after := visit(top.node, top.state)
+		for _, to := range g.jumps[top.node] {
+			work = append(work, item{to, after})
+		}
+		if g.FallsThrough(top.node) {
+			work = append(work, item{top.node + 1, after})
+		}
+	}
+}
+
+// Reaching marks the nodes from which one of the ends can be reached.
+func (g *Graph) Reaching(ends []int) []bool {
+	sources := map[int][]int{}
+	for from, targets := range g.jumps {
+		for _, to := range targets {
+			sources[to] = append(sources[to], from)
+		}
+	}
+	marked := make([]bool, len(g.stopped))
+	for work := slices.Clone(ends); len(work) > 0; {
+		node := work[len(work)-1]
+		work = work[:len(work)-1]
+		if marked[node] {
+			continue
+		}
+		marked[node] = true
+		work = append(work, sources[node]...)
+		if node > 0 && g.FallsThrough(node-1) {
+			work = append(work, node-1)
+		}
+	}
+	return marked
+}
+
+type block struct {
+	first, last  int
+	predecessors []int
+	liveOut      Set
+	queued       bool
+}
+
+func (g *Graph) blocks() []block {
+	n := len(g.stopped)
+	leads := make([]bool, n+1)
+	for from, targets := range g.jumps {
+		leads[from+1] = true
+		for _, to := range targets {
+			leads[to] = true
+		}
+	}
+	var blocks []block
+	blockOf := make([]int32, n)
+	for node := range n {
+		if node == 0 || leads[node] || g.stopped[node-1] {
+			blocks = append(blocks, block{first: node, queued: true})
+		}
+		blocks[len(blocks)-1].last, blockOf[node] = node, int32(len(blocks)-1)
+	}
+	for i := range blocks {
+		for _, to := range g.jumps[blocks[i].last] {
+			blocks[blockOf[to]].predecessors = append(blocks[blockOf[to]].predecessors, i)
+		}
+		if g.FallsThrough(blocks[i].last) {
+			blocks[i+1].predecessors = append(blocks[i+1].predecessors, i)
+		}
+	}
+	return blocks
+}
+
+// Liveness calls transfer, which turns the registers live after a node into
+// those live before it, on every node until nothing changes. It returns what
+// is live before node 0.
+func (g *Graph) Liveness(transfer func(node int, live *Set)) (entry Set) {
+	blocks := g.blocks()
+	work := make([]int, len(blocks))
+	for i := range work {
+		work[i] = i
+	}
+	live := new(Set)
+	for len(work) > 0 {
+		b := &blocks[work[len(work)-1]]
+		work, b.queued, *live = work[:len(work)-1], false, b.liveOut
+		for node := b.last; node >= b.first; node-- {
+			transfer(node, live)
+		}
+		if b.first == 0 {
+			entry.Union(live)
+		}
+		for _, i := range b.predecessors {
+			if p := &blocks[i]; p.liveOut.Union(live) && !p.queued {
+				work, p.queued = append(work, i), true
+			}
+		}
+	}
+	return entry
+}

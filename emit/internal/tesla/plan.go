@@ -1,0 +1,155 @@
+package tesla
+
+import (
+	"encoding/binary"
+	"fmt"
+	"strings"
+
+	"cuobjdump_to_ptxplus/emit/internal/flow"
+	"cuobjdump_to_ptxplus/instlist"
+)
+
+// plan is a kernel's control flow, by instruction index.
+type plan struct {
+	// graph has one extra node, through which every subroutine returns.
+	graph    *flow.Graph
+	targets  map[int]int
+	labelled []bool
+	faults   map[int]string
+	// viaSharedReturn marks the returns that branch to sharedReturn.
+	viaSharedReturn map[int]bool
+	sharesReturn    bool
+	// mayBeUnordered tells that some condition register can hold zero and sign together.
+	mayBeUnordered bool
+}
+
+// openBreak is a stack of the PBK targets in force.
+type openBreak struct {
+	target int
+	outer  *openBreak
+}
+
+func planControl(c *context) *plan {
+	k := c.kernel
+	n := len(k.Insts)
+	p := &plan{graph: flow.New(n + 1), targets: map[int]int{}, labelled: make([]bool, n), faults: map[int]string{}, viaSharedReturn: map[int]bool{}}
+	var calls []int
+	for i := range k.Insts {
+		in := &k.Insts[i]
+		always := conditions[c.guardOf(in).Test].truth == 0xffff
+		switch in.Op {
+		case "BRA", "CAL", "PBK":
+			if !p.resolve(k, i) {
+				continue
+			} else if in.Op == "BRA" {
+				p.graph.Jump(i, p.targets[i])
+			} else if in.Op == "CAL" {
+				calls = append(calls, i)
+			}
+		case "BRX":
+			p.resolveTable(c, i)
+		case "R2C":
+			p.mayBeUnordered = true
+		}
+		float := in.Op != "FSET" && in.Op != "DSET" && in.Op[0] != 'I' && in.Op[0] != 'L' && !strings.HasPrefix(in.Op, "SH") || in.Op == "LG2"
+		p.mayBeUnordered = p.mayBeUnordered || float && strings.Contains(in.Mods, ".C")
+		if exits(in) || i == n-1 || always && (in.Op == "BRA" || in.Op == "BRX" || in.Op == "BRK" || in.Op == "RET" || in.Op == "EXIT") {
+			p.graph.Stop(i)
+		}
+	}
+	if n == 0 {
+		return p
+	}
+	seen := make([]bool, n+1)
+	p.follow(c, seen, 0)
+	var returns []int
+	for _, call := range calls {
+		own := p.follow(c, seen, p.targets[call])
+		for _, i := range own {
+			if len(own) > 1 || conditions[c.guardOf(&k.Insts[i]).Test].truth != 0xffff {
+				p.viaSharedReturn[i], p.sharesReturn = true, true
+			}
+		}
+		returns = append(returns, own...)
+	}
+	for i := range k.Insts {
+		if k.Insts[i].Op != "BRK" {
+			continue
+		}
+		if !seen[i] {
+			// It never runs, so it may lead anywhere that ends.
+			p.targets[i], p.labelled[n-1] = n-1, true
+		}
+		p.graph.Jump(i, p.targets[i])
+	}
+	for _, call := range calls {
+		p.graph.Jump(call, p.targets[call])
+		p.graph.Jump(n, call+1)
+	}
+	for _, i := range returns {
+		p.graph.Jump(i, n)
+	}
+	return p
+}
+
+func (p *plan) resolve(k *instlist.Kernel, i int) bool {
+	args := k.Insts[i].Args
+	if len(args) == 0 {
+		return false
+	}
+	target, found := k.IndexOf(args[len(args)-1].Imm)
+	if !found {
+		p.faults[i] = fmt.Sprintf("there is no instruction at %#x", args[len(args)-1].Imm)
+		return false
+	}
+	p.targets[i], p.labelled[target] = target, true
+	return true
+}
+
+// resolveTable takes each word from the table's start on that is an instruction's address.
+func (p *plan) resolveTable(c *context, i int) {
+	in := &c.kernel.Insts[i]
+	if len(in.Args) == 0 {
+		return
+	}
+	bank := c.list.Bank(c.kernel, int(in.Args[len(in.Args)-1].Bank))
+	if bank == nil || tableOffset(in) < 0 {
+		p.faults[i] = "the jump table cannot be found"
+		return
+	}
+	listed := map[int]bool{}
+	for offset := tableOffset(in); offset+4 <= len(bank.Data); offset += 4 {
+		if target, found := c.kernel.IndexOf(int64(binary.LittleEndian.Uint32(bank.Data[offset:]))); found && !listed[target] {
+			listed[target], p.labelled[target] = true, true
+			p.graph.Jump(i, target)
+		}
+	}
+}
+
+// follow walks the kernel or one subroutine, gives each BRK its target, and returns the RETs.
+func (p *plan) follow(c *context, seen []bool, start int) (returns []int) {
+	type resume struct {
+		index int
+		open  *openBreak
+	}
+	for work := []resume{{index: start}}; len(work) > 0; {
+		top := work[len(work)-1]
+		work = work[:len(work)-1]
+		flow.Walk(p.graph, seen, top.index, top.open, func(i int, open *openBreak) *openBreak {
+			switch in := &c.kernel.Insts[i]; {
+			case in.Op == "PBK" && p.faults[i] == "":
+				// BRK resumes there with the stack as it is now.
+				work = append(work, resume{p.targets[i], open})
+				return &openBreak{p.targets[i], open}
+			case in.Op == "BRK" && open == nil:
+				p.faults[i] = "no PBK is open here"
+			case in.Op == "BRK":
+				p.targets[i] = open.target
+			case in.Op == "RET":
+				returns = append(returns, i)
+			}
+			return open
+		})
+	}
+	return returns
+}
