@@ -2,6 +2,7 @@
 package emit
 
 import (
+	"fmt"
 	"io"
 	"runtime"
 	"slices"
@@ -159,3 +160,15 @@ func Write(w io.Writer, list *instlist.InstList) error {
 	_, err := Translate(list, Options{}).WriteTo(w)
 	return err
 }
+
+// DescribeAt is Describe with the instruction's address.
+func DescribeAt(r Refusal) string {
+	if r.Inst == nil {
+		return r.Reason
+	}
+	return fmt.Sprintf("at %#x, %s", r.Inst.PC, Describe(r))
+}
+
+// Distorted reports whether a kernel grew so much that its timing is not
+// representative: it doubled, or it calls a routine in place of an instruction.
+func (k *Kernel) Distorted() bool { return k.Emulates || k.PTXPlus > 2*k.SASS }

@@ -78,6 +78,8 @@ type Param struct {
 	Name, Type    string
 	Align, Length int
 	Offset, Size  int
+	// TexturesAfter counts the textures that the PTX declares between a kernel's last parameter and the next kernel.
+	TexturesAfter int
 }
 
 // Bank is a constant bank. Kernel is nil for one that the module shares.

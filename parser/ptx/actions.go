@@ -125,6 +125,10 @@ func (p *parser) dimension(t lexer.Token) {
 func (p *parser) variable(name lexer.Token) {
 	if p.texture {
 		p.list.Textures = append(p.list.Textures, p.name(name))
+		if n := len(p.list.Signatures); n > 0 && len(p.list.Signatures[n-1].Params) > 0 {
+			params := p.list.Signatures[n-1].Params
+			params[len(params)-1].TexturesAfter++
+		}
 	}
 }
 

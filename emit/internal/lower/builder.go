@@ -43,6 +43,8 @@ type op struct {
 type Builder struct {
 	// Named is every register below Param that the output mentions.
 	Named flow.Set
+	// Written is every register that some instruction writes.
+	Written flow.Set
 	// mustExist is the registers that abort the simulator if read before a write.
 	mustExist flow.Set
 	// Routines is the helper routines that the output calls, in order of first use.

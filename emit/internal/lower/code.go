@@ -132,6 +132,9 @@ func (b *Builder) trace() {
 				}
 			}
 			for _, r := range dst.regs[:dst.count] {
+				if r < Param {
+					b.Written.Add(int(r))
+				}
 				if r < Param && o.guard.Always() && dst.half == whole {
 					needed.Remove(int(r))
 					overwritten.Add(int(r))

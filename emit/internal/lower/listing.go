@@ -52,6 +52,8 @@ type Listing struct {
 	SASS, PTXPlus int
 	// Name is what the output calls the kernel.
 	Name string
+	// Variables are the names of the variables that Text declares for the host to use.
+	Variables []string
 	// Emulates tells that the kernel calls a routine in place of one instruction.
 	Emulates bool
 	Refusals []Refusal

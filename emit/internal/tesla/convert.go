@@ -80,14 +80,19 @@ func (c *context) clamped(source value, from lower.IntType, absolute, negated, s
 	return c.Calc("min.s64", c.Calc("max.s64", v, lower.Imm(int64(low))), c.Calc("cvt.u64.u32", lower.Imm(int64(past)-1)))
 }
 
-// followsComparison reports whether o was just set to 0 or -1.
+// followsComparison reports whether a comparison shortly before set o to 0 or -1.
 func (c *context) followsComparison(o *instlist.Operand) bool {
-	if c.index == 0 || c.plan.labelled[c.index] || o.Kind != instlist.Reg {
-		return false
+	const lookBack = 16
+	for i := c.index - 1; i >= max(0, c.index-lookBack) && !c.plan.labelled[i+1] && o.Kind == instlist.Reg; i-- {
+		before := &c.kernel.Insts[i]
+		if before.Op == "CAL" || before.Op == "TEX" || before.Op == "TEX32" || before.Op[0] == 'D' && before.Op != "DSET" || strings.Contains(before.Mods, "64") || strings.Contains(before.Mods, "128") {
+			break
+		}
+		if len(before.Args) > 0 && before.Args[0].Kind == instlist.Reg && before.Args[0].Reg == o.Reg {
+			return strings.HasSuffix(before.Op, "SET") && before.Guard.Test == "" && before.Args[0].Flags == 0
+		}
 	}
-	before := &c.kernel.Insts[c.index-1]
-	return strings.HasSuffix(before.Op, "SET") && len(before.Args) > 0 && before.Guard.Test == "" &&
-		before.Args[0] == instlist.Operand{Kind: instlist.Reg, Reg: o.Reg}
+	return false
 }
 
 func intToFloat(c *context) {
@@ -101,7 +106,10 @@ func intToFloat(c *context) {
 		source, from = c.intSourceOf()
 	}
 	if o.Is(instlist.Absolute) && from.Signed {
-		source, from = c.Calc("abs.s32", c.Calc("cvt.s32"+from.String(), source)), lower.IntType{Bits: 32}
+		if from.Bits < 32 {
+			source = c.Calc("cvt.s32"+from.String(), source)
+		}
+		source, from = c.Calc("abs.s32", source), lower.IntType{Bits: 32}
 	}
 	compute := func(dst value) { c.IntToSingle(dst, source, from, mode) }
 	if o.Is(instlist.Negated) {

@@ -39,10 +39,10 @@ func floatRules() []rule {
 		}),
 		variants("DSET", lower.Row{From: 13, Mods: setsFlags, Forms: "ro r-+ r-+ n", PTXPlus: "set.u32.ff64"}, func(c *context) {
 			dst, _ := c.result()
-			if name := "set" + c.comparisonOf(3, true); onlyAbsolute(c.arg(1)) {
-				c.Op(name+".abs.u32.ff64", dst, c.wide(1, 2), c.double(2))
+			if name := c.comparisonOf(3, true); onlyAbsolute(c.arg(1)) {
+				c.Op("set.abs"+name+".u32.ff64", dst, c.wide(1, 2), c.double(2))
 			} else {
-				c.Op(name+".u32.ff64", dst, c.double(1), c.double(2))
+				c.Op("set"+name+".u32.ff64", dst, c.double(1), c.double(2))
 			}
 		}),
 	)
@@ -103,15 +103,15 @@ func arithmetic(name string) func(*context) {
 
 func compareSingles(c *context) {
 	dst, live := c.result()
-	name, kind := "set"+c.comparisonOf(3, true), ".u32.f32"
+	name, kind := c.comparisonOf(3, true), ".u32.f32"
 	// A float result is 1.0 instead of all ones, which only the zero flag cannot tell apart.
 	if c.arg(0).Space == instlist.Output && live&sign == 0 {
 		kind = ".f32.f32"
 	}
 	if onlyAbsolute(c.arg(1)) {
-		c.Op(name+".abs"+kind, dst, c.plain(c.arg(1), 4), c.single(2))
+		c.Op("set.abs"+name+kind, dst, c.plain(c.arg(1), 4), c.single(2))
 	} else {
-		c.Op(name+kind, dst, c.single(1), c.single(2))
+		c.Op("set"+name+kind, dst, c.single(1), c.single(2))
 	}
 }
 

@@ -130,6 +130,11 @@ func (t *Target) Kernel(k *instlist.Kernel, out *lower.Listing) {
 	codes, atEntry := c.Translate(c.plan.graph, len(k.Insts), func(i int) { rows[i] = c.translate(i) })
 	prologue := c.Extra(func() {
 		c.copyArrays()
+		// A register that is written under a guard is read under the same one, and R0 starts with the thread's number.
+		atEntry.Remove(int(lower.General))
+		for i := range atEntry {
+			atEntry[i] &^= c.Written[i]
+		}
 		c.WriteFirst(&atEntry)
 	})
 
@@ -175,6 +180,11 @@ func (t *Target) signature(k *instlist.Kernel, out *lower.Listing) {
 		}
 		if p.Length > 0 {
 			length = fmt.Sprintf("[ %d ] ", p.Length)
+		}
+		// The original repeats here the type of each texture that follows. That makes
+		// the parameter 8 bytes long, which is harmless only where it does not move.
+		if p.Offset%8 == 0 && p.Length == 0 {
+			p.Type += strings.Repeat(" .u64", p.TexturesAfter)
 		}
 		out.Printf("\t.param  %s%s %s %s%s\n", align, p.Type, p.Name, length, end)
 	}

@@ -1,0 +1,133 @@
+// Cuobjdump_to_ptxplus turns NVIDIA machine code into PTXPlus for GPGPU-Sim.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"strconv"
+	"strings"
+
+	"cuobjdump_to_ptxplus/instlist"
+)
+
+const name = "cuobjdump_to_ptxplus"
+
+const usage = `Usage:
+  cuobjdump_to_ptxplus run [options] APP [ARG...]   simulate a CUDA program's machine code
+  cuobjdump_to_ptxplus convert [options] INPUT      write the PTXPlus of a binary or a listing
+  cuobjdump_to_ptxplus check [options] INPUT        tell which kernels convert, and how they grow
+  cuobjdump_to_ptxplus PTX SASS ELF OUT             convert one module, as GPGPU-Sim calls it
+  cuobjdump_to_ptxplus -version
+
+Add -h after a command for its options. Architectures: ` + instlist.SupportedArchs + ".\n"
+
+// usageError is a wrong command line.
+type usageError struct{ message, usage string }
+
+func (e usageError) Error() string {
+	return name + ": " + e.message + "\n\n" + strings.TrimSpace(e.usage)
+}
+
+func main() {
+	// Most memory lives until its module is written, so frequent collection only costs time.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(150)
+	}
+	err := dispatch(os.Args[1:])
+	if err == nil || errors.Is(err, flag.ErrHelp) {
+		return
+	}
+	if ended, found := errors.AsType[programEnded](err); found {
+		ended.imitate()
+	}
+	fmt.Fprintln(os.Stderr, err)
+	if _, found := errors.AsType[usageError](err); found {
+		os.Exit(2)
+	}
+	os.Exit(1)
+}
+
+func dispatch(args []string) error {
+	if len(args) > 0 {
+		if command := map[string]func([]string) error{"convert": convert, "check": check, "run": run}[args[0]]; command != nil {
+			return command(args[1:])
+		}
+	}
+	flags := flag.NewFlagSet(name, flag.ContinueOnError)
+	showVersion := flags.Bool("version", false, "")
+	flags.SetOutput(io.Discard)
+	switch err := flags.Parse(args); {
+	case errors.Is(err, flag.ErrHelp):
+		fmt.Print(usage)
+		return nil
+	case err != nil:
+		return usageError{err.Error(), usage}
+	case *showVersion:
+		fmt.Println(name, version())
+		return nil
+	case flags.NArg() != 4:
+		return usageError{"expected a command, or the four paths PTX SASS ELF OUT", usage}
+	}
+	return convertPaths(flags.Arg(0), flags.Arg(1), flags.Arg(2), flags.Arg(3))
+}
+
+// version names the commit, which is also part of the version that `go install` records.
+func version() string {
+	info, found := debug.ReadBuildInfo()
+	if !found {
+		return "(unknown version)"
+	}
+	text := info.Main.Version
+	for _, setting := range info.Settings {
+		if setting.Key == "vcs.revision" {
+			text += " commit " + setting.Value
+		}
+	}
+	return text
+}
+
+// command is the options of a subcommand.
+type command struct {
+	*flag.FlagSet
+	synopsis string
+	arch     instlist.Arch
+}
+
+func newCommand(synopsis string) *command {
+	c := &command{FlagSet: flag.NewFlagSet(name, flag.ContinueOnError), synopsis: synopsis}
+	c.Func("arch", "take only the machine code for `sm_NN`", func(text string) error {
+		number, err := strconv.Atoi(strings.TrimPrefix(text, "sm_"))
+		if c.arch = instlist.Arch(number); err != nil || !c.arch.Tesla() && !c.arch.Modern() {
+			return errors.New("the supported architectures are " + instlist.SupportedArchs)
+		}
+		return nil
+	})
+	return c
+}
+
+func (c *command) usage() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "Usage: %s %s\n", name, c.synopsis)
+	c.SetOutput(&text)
+	c.PrintDefaults()
+	return text.String()
+}
+
+// parse reads the options, which must leave one argument, or more if allowed.
+func (c *command) parse(args []string, more bool) error {
+	c.SetOutput(io.Discard)
+	switch err := c.Parse(args); {
+	case errors.Is(err, flag.ErrHelp):
+		fmt.Print(c.usage())
+		return err
+	case err != nil:
+		return usageError{err.Error(), c.usage()}
+	case c.NArg() == 0 || c.NArg() > 1 && !more:
+		return usageError{"expected one input, after the options", c.usage()}
+	}
+	return nil
+}
