@@ -99,6 +99,8 @@ func (s *Session) writeCode() error {
 		fmt.Fprintf(&names, "%s \n", name)
 	}
 	failures = append(failures, os.Mkdir(s.path("bin"), 0o777))
+	// The simulator takes a checksum of the program, which it knows by this name.
+	write("app", "")
 	write("list", list.String())
 	write("resources", resources.String())
 	write(namesName, names.String())

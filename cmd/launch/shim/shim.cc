@@ -100,7 +100,7 @@ char *ownGetenv(const char *name) {
 int ownSystem(const char *command) {
   // It asks ldd for the CUDA version.
   if (strncmp(command, "ldd ", 4) == 0) return system((std::string("echo 12 ") + strrchr(command, '>')).c_str());
-  return system((std::string("CUDA_INSTALL_PATH=.; ") + command).c_str());
+  return system((std::string("exec >>log 2>&1 </dev/null; CUDA_INSTALL_PATH=.; ") + command).c_str());
 }
 FILE *ownPopen(const char *, const char *mode) { return popen("echo 0", mode); }
 

@@ -254,3 +254,11 @@ func (b *Builder) TakeGuard() (guard Guard) {
 	guard, b.guard = b.guard, Guard{}
 	return guard
 }
+
+// LinearThread returns the thread's number in its block. The simulator has no %warpid.
+func (b *Builder) LinearThread() Value {
+	return b.Calc("mad.lo.u32", b.Calc("mad.lo.u32", Word("%tid.z"), Word("%ntid.y"), Word("%tid.y")), Word("%ntid.x"), Word("%tid.x"))
+}
+
+// Trap ends the simulation. The simulator insists on a type.
+func (b *Builder) Trap() { b.Do("trap.u32") }

@@ -132,3 +132,11 @@ func (b *Builder) InRegisterAsFloat(single Value) Value {
 	}
 	return b.Calc("mov.f32", single)
 }
+
+// Magnitude clears the sign of a float. The simulator's abs leaves -0 as it is.
+var Magnitude = Imm(0x7fffffff)
+
+// AbsDouble returns the magnitude of a register pair or of 8 bytes of memory.
+func (b *Builder) AbsDouble(double Value) Value {
+	return Vector(b.InRegister(double.Part(0)), b.Calc("and.b32", double.Part(1), Magnitude))
+}

@@ -204,6 +204,9 @@ var launchWords = map[int]value{
 	0xc: lower.Word("%nctaid.x"), 0x10: lower.Word("%nctaid.y"), 0x14: lower.Word("%nctaid.z"),
 	0x18: lower.R(lower.SharedWindow), 0x1c: zero, 0x20: lower.R(lower.LocalWindow), 0x24: zero,
 	0x28: lower.Imm(stackTop),
+	// Where the parameters are in the generic space. The simulator has no such
+	// window, so this is an address that it stops at if it is ever read.
+	0x50: lower.Imm(sharedWindows - stackTop), 0x54: zero,
 }
 
 // paramOffset returns where a byte of bank 0 is among the kernel's parameters.

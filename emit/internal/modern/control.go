@@ -22,7 +22,7 @@ func controlRules() []rule {
 			c.DoIf(c.condition(), "bra", lower.Word(sharedReturn))
 		}),
 		variants("EXIT", lower.Row{Forms: "; p~", PTXPlus: "exit, put off to the BSYNC inside a BSSY region"}, func(c *context) { c.leave(c.condition(), true) }),
-		variants("BPT", lower.Row{Mods: "!TRAP", Forms: "i", PTXPlus: "trap", Limits: "Ends the simulation."}, func(c *context) { c.Do("trap") }),
+		variants("BPT", lower.Row{Mods: "!TRAP", Forms: "i", PTXPlus: "trap", Limits: "Ends the simulation."}, func(c *context) { c.Trap() }),
 		variants("BSSY", lower.Row{Forms: "b i", PTXPlus: "nop", Limits: postDominators}, nothing),
 		variants("BSYNC", lower.Row{Forms: "b", PTXPlus: "nop, or the exit of threads that left the region", Limits: postDominators}, func(c *context) {
 			if c.plan.nodes[c.index].joinsExits {
@@ -148,7 +148,7 @@ func call(c *context) {
 		c.invoke(target)
 		c.Do("bra", done)
 		if c.Label(next); i == len(callees)-1 {
-			c.Do("trap")
+			c.Trap()
 		}
 	}
 	if indirect || !guard.Always() {
@@ -175,7 +175,7 @@ func (c *context) invoke(target callee) {
 		}
 		c.Do("call.uni vprintf, ($format, $arguments)")
 	default:
-		c.Do("trap")
+		c.Trap()
 	}
 }
 

@@ -64,7 +64,7 @@ func (c *context) marked(i int, v value) value {
 	if o.Is(instlist.Absolute) && v.IsImm() {
 		v = lower.Imm(v.Bits() &^ (1 << 31))
 	} else if o.Is(instlist.Absolute) {
-		v = c.Calc("abs.f32", v)
+		v = c.Calc("and.b32", v, lower.Magnitude)
 	}
 	if o.Is(instlist.Negated) {
 		if v.IsWord() {
@@ -98,7 +98,7 @@ func (c *context) double(i int) (v value) {
 		v = c.words(i, 2)
 	}
 	if c.arg(i).Is(instlist.Absolute) {
-		v = c.CalcPair("abs.ff64", v)
+		v = c.AbsDouble(v)
 	}
 	if c.arg(i).Is(instlist.Negated) {
 		return v.Neg()
@@ -128,7 +128,7 @@ func addSingles(c *context) {
 	// Adding -0 is how the compiler writes |x|, -x and flushing, which are one instruction here too.
 	for i := 1; i <= 2; i++ {
 		if o, other := c.arg(i), 3-i; o.Reg.Hardwired() && o.Flags == instlist.Negated && c.in.Mods == "" && c.arg(other).Flags == instlist.Absolute {
-			c.Op("abs.f32", c.dst(0), c.raw(other))
+			c.Op("and.b32", c.dst(0), c.raw(other), lower.Magnitude)
 			return
 		} else if o.Reg.Hardwired() && o.Flags == instlist.Negated && c.in.Mods == ".FTZ" {
 			c.Op("cvt.f32.f32", c.dst(0), c.marked(other, c.raw(other)))
@@ -177,7 +177,7 @@ func (c *context) finishSequence(kind string, words int, operand func(int) value
 	case !c.Live(dst):
 	case n.fusion == rootResidual:
 		c.Op("sqrt.rn"+kind, dst, operand(3))
-	case c.arg(3 - int(n.divisor)).Is(instlist.Negated):
+	case n.opposite:
 		c.Op("div.rn"+kind, dst, operand(3), operand(int(n.divisor)))
 	default:
 		c.Op("div.rn"+kind, dst, operand(3), negate(operand(int(n.divisor))))

@@ -37,6 +37,8 @@ type note struct {
 	fusion fusion
 	// divisor is the operand u of a residual; shadow is the register whose shadow a correction reads.
 	divisor, shadow uint8
+	// opposite tells that a residual and its correction read v with different signs.
+	opposite bool
 	// normal has a bit for each operand that cannot be denormal.
 	normal uint8
 }
@@ -45,12 +47,8 @@ func (f *fact) isProductOf(x, y *fact) bool {
 	return (f.addend == nil || f.addend.constant == 0) && (f.factors == [2]*fact{x, y} || f.factors == [2]*fact{y, x})
 }
 
-func hasNegation(in *instlist.Inst) bool {
-	return in.Args[1].Is(instlist.Negated) || in.Args[2].Is(instlist.Negated) || in.Args[3].Is(instlist.Negated)
-}
-
 // classify decides how to translate the fma that makes f.
-func (t *tracer) classify(in *instlist.Inst, f *fact) {
+func (t *tracer) classify(in *instlist.Inst, f *fact, subtracts bool) {
 	own := &t.notes[t.index]
 	x, y, z := f.factors[0], f.factors[1], f.addend
 	if in.Args[0].Reg.File == instlist.General {
@@ -60,19 +58,18 @@ func (t *tracer) classify(in *instlist.Inst, f *fact) {
 		f.reciprocalOf = z.reciprocalOf
 	}
 	f.rootOf = z.rootOf
-	if x.saturated && y.constant > 0 && z.constant >= 1<<23 && y.constant+z.constant < 1<<24 && in.Mods == ".RM" && !hasNegation(in) {
+	// Only where the product and the addend have opposite signs can they cancel.
+	f.cancels = (f.negative[0] != f.negative[1]) != subtracts
+	if x.saturated && z.constant >= 1<<23 && y.constant+z.constant < 1<<24 && in.Mods == ".RM" && !subtracts && !f.cancels {
 		own.fusion = floorOfProduct
 	}
-	if z.isProductOf(x, y) && hasNegation(in) {
+	if z.isProductOf(x, y) && (f.cancels || z.negative[0] != z.negative[1]) {
 		own.fusion = errorOfProduct
-	}
-	if in.Mods != "" && in.Mods != ".FTZ" {
-		return
 	}
 	for i, e := range f.factors {
 		for j, v := range e.factors {
 			if e.addend != nil && v == z && t.nodes[e.node].Op == in.Op {
-				t.pair(in, f, e, f.factors[1-i], 1-j)
+				t.pair(in, f, e, f.factors[1-i], 1-j, subtracts)
 				return
 			}
 		}
@@ -80,25 +77,25 @@ func (t *tracer) classify(in *instlist.Inst, f *fact) {
 }
 
 // pair handles a correction f = v + e*h whose residual is e = w - u*v; u is e's factor number at.
-func (t *tracer) pair(in *instlist.Inst, f, e, h *fact, at int) {
+func (t *tracer) pair(in *instlist.Inst, f, e, h *fact, at int, subtracts bool) {
 	u, v, w := e.factors[at], f.addend, e.addend
 	residual := t.nodes[e.node].Inst
 	kind := exact
 	switch {
-	case u == v && (v.factors[0] == w && v.factors[1].rootOf == w || v.factors[1] == w && v.factors[0].rootOf == w) && v.addend == nil:
+	case u == v && !subtracts && v.addend == nil && v.negative == [2]bool{} && (v.factors[0] == w && v.factors[1].rootOf == w || v.factors[1] == w && v.factors[0].rootOf == w):
 		kind = rootResidual
-	case t.checked[[2]*fact{w, u}] || h.reciprocalOf == u && (v.isProductOf(w, h) || v.quotientOf == [2]*fact{w, u} || v == h && math.Abs(w.constant) == 1):
+	case t.checked[[2]*fact{w, u}] || h.reciprocalOf == u && (v.isProductOf(w, h) || v.quotientOf == [2]*fact{w, u} || v == h && w.constant == 1):
 		kind, f.quotientOf = quotientResidual, [2]*fact{w, u}
-	case !hasNegation(residual) && h.reciprocalOf == nil:
+	case h.reciprocalOf == nil && (!e.cancels || w.constant != 1 && !math.IsNaN(w.constant)):
 		// Only a polynomial.
 		return
 	}
 	dst := residual.Args[0].Reg
-	usable := dst.File == instlist.General && !dst.Hardwired() && t.shadowOwner[dst.Num] == e.node && residual.Mods == in.Mods && in.Args[3].Flags == 0
+	usable := dst.File == instlist.General && !dst.Hardwired() && t.shadowOwner[dst.Num] == e.node && residual.Mods == in.Mods && (in.Mods == "" || in.Mods == ".FTZ")
 	if earlier := &t.notes[e.node]; kind == exact || !usable {
 		t.notes[t.index].fusion, earlier.fusion = exact, max(earlier.fusion, exact)
 	} else {
-		earlier.fusion, earlier.divisor = kind, uint8(1+at)
+		earlier.fusion, earlier.divisor, earlier.opposite = kind, uint8(1+at), e.negative[1-at] != subtracts
 		t.notes[t.index].fusion, t.notes[t.index].shadow = correction, dst.Num
 	}
 }

@@ -171,11 +171,15 @@ func (c *context) directedHalf(dst, single value, mode lower.Rounding, format ha
 	}
 }
 
+// loadsConstant recognises -0*0 + x, with which the compiler loads a constant through the half units.
+func loadsConstant(in *instlist.Inst) bool {
+	return in.Args[1].Reg == instlist.RZ && in.Args[1].Flags == instlist.Negated && in.Args[2].Reg == instlist.RZ && in.Args[2].Flags == 0 &&
+		in.Args[3].Kind == instlist.Float && !in.Has("SAT") && !in.Has("RELU") && !in.Has("FTZ")
+}
+
 func halfArithmetic(c *context) {
 	format, sources := c.halfFormat(), c.halfSources(1)
-	// -0*0 + x is how the compiler loads a constant through the half units.
-	if c.in.Op == "HFMA2" && c.mods[0] == "" && !c.in.Has("FTZ") && c.arg(1).Reg == instlist.RZ && c.arg(1).Flags == instlist.Negated &&
-		c.arg(2).Reg == instlist.RZ && c.arg(2).Flags == 0 && c.arg(3).Kind == instlist.Float {
+	if c.in.Op == "HFMA2" && loadsConstant(c.in) {
 		c.Op("mov.u32", c.dst(0), lower.Imm(c.immediateHalf(3, 1, format)<<16|c.immediateHalf(3, 0, format)))
 		return
 	}

@@ -89,7 +89,7 @@ func (c *context) prologue(codes []lower.Code, atEntry *flow.Set) {
 		c.Op("cvta.local.u64", lower.R(lower.LocalWindow), lower.Imm(0))
 	}
 	if atEntry.Has(int(lower.Slot)) {
-		c.Op("mad.lo.u32", slot, lower.Word("%warpid"), lower.Imm(128), c.Calc("shl.b32", lane, lower.Imm(2)))
+		c.Op("shl.b32", slot, c.LinearThread(), lower.Imm(2))
 	}
 	if c.plan.defersExit {
 		c.Op("mov.u32", exited, falseBits)

@@ -11,19 +11,30 @@ import (
 // fact is what is known about a floating-point value, whatever its sign. A
 // double is known by its high word.
 type fact struct {
-	// node made the value, under guard.
-	node  int
-	guard instlist.Guard
-	// constant is NaN unless the value is a known number.
+	// node made the value.
+	node int
+	// constant is NaN unless the value's magnitude is known.
 	constant float64
 	// normal tells that the value is not denormal, and saturated that it is in [0, 1].
 	normal, saturated bool
 	// The value is about factors[0]*factors[1], plus addend if that is set.
 	factors [2]*fact
 	addend  *fact
+	// negative is the sign with which each factor was read.
+	negative [2]bool
+	cancels  bool
 	// The value estimates 1/reciprocalOf, 1/sqrt(rootOf), or quotientOf[0]/quotientOf[1].
 	reciprocalOf, rootOf *fact
 	quotientOf           [2]*fact
+}
+
+// held is a value in a register: there only under guard, and perhaps with its sign flipped.
+type held struct {
+	*fact
+	negative bool
+	guard    instlist.Guard
+	// flushed tells that this copy cannot be denormal, even if the value can.
+	flushed bool
 }
 
 // tracer numbers the values in a kernel's registers, in one pass over its text.
@@ -31,7 +42,7 @@ type tracer struct {
 	*plan
 	notes     []note
 	index     int
-	facts     [256 + 64]*fact
+	facts     [256 + 64]held
 	writtenAt [256 + 64]int
 	constants map[instlist.Operand]*fact
 	// checked holds the operands of each FCHK, which marks a division.
@@ -86,22 +97,23 @@ func traceValues(p *plan) []note {
 			from, jumpedTo := earliest[t.index]
 			for slot := range t.facts {
 				if loop := loops[t.index]; !jumpedTo || t.writtenAt[slot] >= from || loop != nil && loop.Has(slot) {
-					t.facts[slot] = nil
+					t.facts[slot] = held{}
 				}
 			}
 		}
 		result := t.trace(n.Inst)
 		first, count := written(n.Inst)
 		for slot := first; slot < first+count; slot++ {
-			t.facts[slot], t.writtenAt[slot] = nil, t.index
+			t.facts[slot], t.writtenAt[slot] = held{}, t.index
 		}
 		if count > 0 {
+			result.guard = n.Guard
 			t.facts[first+count-1] = result
 		}
 		if n.Op == "CALL" && p.callees[t.index] != nil {
 			for slot := range t.facts {
 				if inCalls.Has(slot) {
-					t.facts[slot], t.writtenAt[slot] = nil, t.index
+					t.facts[slot], t.writtenAt[slot] = held{}, t.index
 				}
 			}
 		}
@@ -159,47 +171,56 @@ func (t *tracer) joins() (earliest map[int]int, loops map[int]*flow.Set, inCalls
 	return earliest, loops, inCalls
 }
 
-func (t *tracer) fresh(in *instlist.Inst) *fact {
-	return &fact{node: t.index, guard: in.Guard, constant: math.NaN()}
-}
+func (t *tracer) fresh() *fact { return &fact{node: t.index, constant: math.NaN()} }
 
 // read returns the value of operand i: a float, or a double if high is 1.
-func (t *tracer) read(in *instlist.Inst, i, high int) *fact {
+func (t *tracer) read(in *instlist.Inst, i, high int) (h held) {
 	o := in.Args[i]
-	if o.Kind == instlist.Reg && !o.Reg.Hardwired() {
-		slot := min(slotOf(o.Reg)+high, len(t.facts)-1)
-		// A value that was made under a guard is there only under the same guard.
-		if f := t.facts[slot]; f == nil || f.guard != in.Guard && f.guard != (instlist.Guard{}) {
-			t.facts[slot] = &fact{node: -1, constant: math.NaN()}
-		}
-		return t.facts[slot]
-	}
-	number := math.NaN()
-	switch o.Flags = 0; o.Kind {
-	case instlist.Memory:
-		o.Imm += int64(4 * high)
-	case instlist.Float:
-		number = o.Float()
-	case instlist.Int:
-		number = float64(math.Float32frombits(uint32(o.Imm)))
+	switch {
+	case o.Is(instlist.Absolute | instlist.Inverted):
+		return held{fact: t.fresh(), flushed: o.Flags == instlist.Absolute && o.Kind == instlist.Reg && !o.Reg.Hardwired() && t.inRegister(in, o.Reg, high).isNormal()}
+	case o.Kind == instlist.Reg && !o.Reg.Hardwired():
+		h = t.inRegister(in, o.Reg, high)
 	default:
-		number = 0
+		h = t.constant(o, high)
 	}
-	if t.constants[o] == nil {
-		t.constants[o] = &fact{node: -1, constant: number, normal: number == 0 || math.Abs(number) >= 0x1p-126}
+	h.negative = h.negative != o.Is(instlist.Negated)
+	return h
+}
+
+func (h held) isNormal() bool { return h.flushed || h.normal }
+
+func (t *tracer) inRegister(in *instlist.Inst, r instlist.Register, high int) held {
+	h := &t.facts[min(slotOf(r)+high, len(t.facts)-1)]
+	if h.fact == nil || h.guard != in.Guard && h.guard != (instlist.Guard{}) {
+		*h = held{fact: t.fresh()}
 	}
-	return t.constants[o]
+	return *h
+}
+
+func (t *tracer) constant(o instlist.Operand, high int) held {
+	key, number := instlist.Operand{Kind: instlist.Memory, Bank: o.Bank, Imm: o.Imm + int64(4*high)}, math.NaN()
+	if o.Kind != instlist.Memory {
+		if number = float64(math.Float32frombits(uint32(o.Imm))); o.Kind == instlist.Float {
+			number = o.Float()
+		}
+		key = instlist.Operand{Imm: int64(math.Float64bits(math.Abs(number)))}
+	}
+	if t.constants[key] == nil {
+		t.constants[key] = &fact{constant: math.Abs(number), normal: number == 0 || math.Abs(number) >= 0x1p-126}
+	}
+	return held{fact: t.constants[key], negative: number < 0}
 }
 
 // trace makes the note for one instruction and returns its result, if that is of interest.
-func (t *tracer) trace(in *instlist.Inst) *fact {
+func (t *tracer) trace(in *instlist.Inst) held {
 	args, high := len(in.Args), 0
 	if in.Op[0] == 'D' {
 		high = 1
 	}
-	if in.Op == "MUFU" || in.Op[0] == 'F' && strings.Contains(in.Mods, ".FTZ") {
-		for i := range min(args, 8) {
-			if o := &in.Args[i]; !isPredicate(o) && i > 0 && t.read(in, i, 0).normal {
+	if in.Op == "MUFU" || in.Op == "FRND" || in.Op[0] == 'F' && strings.Contains(in.Mods, ".FTZ") {
+		for i := 1; i < min(args, 8); i++ {
+			if !isPredicate(&in.Args[i]) && t.read(in, i, 0).isNormal() {
 				t.notes[t.index].normal |= 1 << i
 			}
 		}
@@ -207,41 +228,48 @@ func (t *tracer) trace(in *instlist.Inst) *fact {
 	var result *fact
 	switch {
 	case in.Op == "MOV" && args == 2 || in.Op == "IMAD" && args == 4 && in.Args[1].Reg.Hardwired() && in.Args[3].Flags == 0 && !in.Has("WIDE") && !in.Has("HI"):
-		if _, relocated := t.relocated[t.index]; in.Guard.Reg.File == instlist.NoFile && !relocated {
-			return t.read(in, args-1, 0)
+		if _, relocated := t.relocated[t.index]; relocated {
+			return held{}
 		}
-		return nil
+		return t.read(in, args-1, 0)
+	case in.Op == "HFMA2" && args == 5 && loadsConstant(in) && !math.IsNaN(in.Args[3].Float()+in.Args[4].Float()):
+		bits := halfBits(in.Args[3].Float(), ieeeHalf)<<16 | halfBits(in.Args[4].Float(), ieeeHalf)
+		if in.Has("BF16_V2") {
+			return held{}
+		}
+		return t.constant(instlist.Operand{Kind: instlist.Int, Imm: int64(bits)}, 0)
 	case in.Op == "FCHK" && args == 3:
-		t.checked[[2]*fact{t.read(in, 1, 0), t.read(in, 2, 0)}] = true
-		return nil
+		t.checked[[2]*fact{t.read(in, 1, 0).fact, t.read(in, 2, 0).fact}] = true
+		return held{}
 	case in.Op == "MUFU" && args == 2:
-		if result = t.fresh(in); strings.HasPrefix(in.Mods, ".RCP") {
-			result.reciprocalOf = t.read(in, 1, 0)
+		if result = t.fresh(); strings.HasPrefix(in.Mods, ".RCP") {
+			result.reciprocalOf = t.read(in, 1, 0).fact
 		} else if strings.HasPrefix(in.Mods, ".RSQ") {
-			result.rootOf = t.read(in, 1, 0)
+			result.rootOf = t.read(in, 1, 0).fact
 		}
 	case (in.Op == "FADD" || in.Op == "DADD") && args == 3:
-		// Adding zero is how a residual is negated.
-		if x := t.read(in, 1, high); in.Args[2].Reg.Hardwired() && x.addend != nil && !in.Has("SAT") {
-			negated := *x
-			negated.saturated, negated.guard = false, in.Guard
-			return &negated
+		// Adding zero is how the compiler negates.
+		for i := 1; i <= 2 && !in.Has("SAT"); i++ {
+			if in.Args[i].Reg.Hardwired() {
+				other := t.read(in, 3-i, high)
+				other.flushed = other.flushed || in.Has("FTZ")
+				return other
+			}
 		}
-		result = t.fresh(in)
-	case (in.Op == "FMUL" || in.Op == "DMUL") && args == 3:
-		result = t.fresh(in)
-		result.factors = [2]*fact{t.read(in, 1, high), t.read(in, 2, high)}
-	case (in.Op == "FFMA" || in.Op == "DFMA") && args == 4:
-		result = t.fresh(in)
-		result.factors, result.addend = [2]*fact{t.read(in, 1, high), t.read(in, 2, high)}, t.read(in, 3, high)
-		t.classify(in, result)
+		result = t.fresh()
+	case (in.Op == "FMUL" || in.Op == "DMUL") && args == 3 || (in.Op == "FFMA" || in.Op == "DFMA") && args == 4:
+		x, y := t.read(in, 1, high), t.read(in, 2, high)
+		result = t.fresh()
+		if result.factors, result.negative = [2]*fact{x.fact, y.fact}, [2]bool{x.negative, y.negative}; args == 4 {
+			z := t.read(in, 3, high)
+			result.addend = z.fact
+			t.classify(in, result, z.negative)
+		}
 	case in.Op == "I2F" || in.Op == "I2FP":
-		result = t.fresh(in)
-		result.normal = !in.Has("F64") && !in.Has("F16")
-		return result
+		return held{fact: t.fresh(), flushed: !in.Has("F64") && !in.Has("F16")}
 	default:
-		return nil
+		return held{}
 	}
-	result.saturated, result.normal = in.Has("SAT"), in.Has("FTZ") || in.Op == "MUFU" && in.Mods != ".TANH" && !strings.HasSuffix(in.Mods, "64H")
-	return result
+	result.saturated, result.normal = in.Has("SAT"), in.Has("FTZ") || in.Op == "MUFU" && in.Mods != ".TANH" && !strings.Contains(in.Mods, "6")
+	return held{fact: result}
 }

@@ -239,29 +239,27 @@ func (c *context) once(v value, kind string) value {
 	return v
 }
 
-// magnitude returns operand i with both |x| and the minus sign applied.
-func (c *context) magnitude(i, size int, kind string) value {
-	o := c.arg(i)
-	if !o.Is(instlist.Absolute) {
-		return c.src(i, size)
+// single returns operand i as a float, with both |x| and the minus sign applied.
+func (c *context) single(i int) value { return c.marked(i, c.plain(c.arg(i), 4)) }
+
+func (c *context) marked(i int, v value) value {
+	if c.arg(i).Is(instlist.Absolute) {
+		v = c.Calc("and.b32", v, lower.Magnitude)
 	}
-	v := c.Calc("abs"+kind, c.plain(o, size))
-	if o.Is(instlist.Negated) {
+	if c.arg(i).Is(instlist.Negated) {
 		return v.Neg()
 	}
 	return v
 }
 
-// single is magnitude for a float, and double for a register pair.
-func (c *context) single(i int) value { return c.magnitude(i, 4, ".f32") }
-
+// double is single for a register pair.
 func (c *context) double(i int) value {
 	v, o := c.wide(i, 2), c.arg(i)
 	if o.Kind != instlist.Reg || o.Is(instlist.LowHalf|instlist.HighHalf) {
 		c.Refusef("a 64-bit operand has to be a register pair")
 	}
 	if o.Is(instlist.Absolute) {
-		v = c.CalcPair("abs.ff64", v)
+		v = c.AbsDouble(v)
 	}
 	if o.Is(instlist.Negated) {
 		return v.Neg()

@@ -32,7 +32,7 @@ func controlRules() []rule {
 			}
 		}),
 		variants("EXIT", lower.Row{Forms: "; k.", PTXPlus: "exit"}, func(c *context) { c.Do("exit") }),
-		variants("TRAP", lower.Row{Forms: "; k.", PTXPlus: "trap", Limits: "Ends the simulation."}, func(c *context) { c.Do("trap") }),
+		variants("TRAP", lower.Row{Forms: "; k.", PTXPlus: "trap", Limits: "Ends the simulation."}, func(c *context) { c.Trap() }),
 		variants("BAR", lower.Row{Mods: "!ARV WAIT", Forms: "n i", PTXPlus: "bar.sync, bar.arrive"}, barrier),
 		variants("VOTE", lower.Row{From: 12, Mods: "!ANY|ALL", Forms: "k k.", PTXPlus: "vote"}, vote),
 		variants("C2R", lower.Row{Forms: "r k", PTXPlus: "mov"}, func(c *context) {
@@ -49,7 +49,7 @@ func controlRules() []rule {
 			c.useFlags(savedFlags, live)
 			c.Op("mov.pred", register, c.src(1, 4).Untracked())
 		}),
-		variants("S2R", lower.Row{Forms: "r n", PTXPlus: "%clock for SR1; %laneid and %warpid for SR0", Limits: "SR0 shows multiprocessor 0."}, specialRegister),
+		variants("S2R", lower.Row{Forms: "r n", PTXPlus: "%clock for SR1; the lane and the warp for SR0", Limits: "SR0 shows multiprocessor 0, and counts warps within the block."}, specialRegister),
 	)
 }
 
@@ -70,7 +70,7 @@ func indirectJump(c *context) {
 		c.Op("setp.eq.u32", match, address, lower.Imm(c.kernel.Insts[target].PC))
 		c.DoIf(lower.If(match), "bra", c.target(target))
 	}
-	c.Do("trap")
+	c.Trap()
 }
 
 func barrier(c *context) {
@@ -112,7 +112,7 @@ func vote(c *context) {
 func specialRegister(c *context) {
 	switch c.arg(1).Text {
 	case "SR0":
-		c.Op("mad.lo.u32", c.dst(), lower.Word("%warpid"), lower.Imm(256), lower.Word("%laneid"))
+		c.Op("mad.lo.u32", c.dst(), c.Calc("shr.u32", c.LinearThread(), lower.Imm(5)), lower.Imm(256), lower.Word("%laneid"))
 	case "SR1":
 		c.Op("cvt.u32.u32", c.dst(), lower.Word("%clock"))
 	case "SR2":

@@ -54,7 +54,10 @@ func intToInt(c *context) {
 	case c.in.Has("SAT") || narrows || (absolute || negated) && from.Bits < 32:
 		c.Op("mov"+lower.IntType{Bits: max(to.Bits, 16)}.String(), dst, c.clamped(source, from, absolute, negated, c.in.Has("SAT") || narrows))
 	case absolute && (negated || live != 0):
-		c.Op("mov.u32", dst, c.magnitude(1, 4, ".s32"))
+		if source = c.Calc("abs.s32", source); negated {
+			source = source.Neg()
+		}
+		c.Op("mov.u32", dst, source)
 	case absolute:
 		c.Op("abs.s32", dst, source)
 	case negated:
@@ -137,18 +140,10 @@ func intToFloat(c *context) {
 
 // singleSource returns operand 1 of a conversion from F16 or F32 as a float.
 func (c *context) singleSource() value {
-	o := c.arg(1)
 	if c.mods[1] == "F32" {
 		return c.single(1)
 	}
-	v := c.Calc("cvt.f32.f16", c.plain(o, 2))
-	if o.Is(instlist.Absolute) {
-		v = c.Calc("abs.f32", v)
-	}
-	if o.Is(instlist.Negated) {
-		return v.Neg()
-	}
-	return v
+	return c.marked(1, c.Calc("cvt.f32.f16", c.plain(c.arg(1), 2)))
 }
 
 func floatToInt(c *context) {
@@ -192,7 +187,7 @@ func floatToFloat(c *context) {
 			case from != "F64":
 				c.Op("cvt.ff64.f32", dst, c.singleSource())
 			case absolute:
-				c.Op("abs.ff64", dst, c.wide(1, 2))
+				c.Op("mov.bb64", dst, c.double(1))
 			default:
 				c.Op("cvt"+whole+".ff64.ff64", dst, c.double(1))
 			}
@@ -208,8 +203,8 @@ func floatToFloat(c *context) {
 		c.floatFrom(result, saturate)
 	case from == "F64":
 		c.floatResult("cvt.f32.ff64", saturate, c.double(1))
-	case absolute && from == "F32":
-		c.floatResult("abs.f32", saturate, c.plain(c.arg(1), 4))
+	case absolute && from == "F32" && c.in.Mods == ".F32.F32":
+		c.Op("and.b32", c.dst(), c.plain(c.arg(1), 4), lower.Magnitude)
 	default:
 		c.floatResult("cvt"+whole+".f32.f32", saturate, c.singleSource())
 	}
