@@ -17,6 +17,10 @@ import (
 func Parse(ptxText, sassText, elfText *source.File) (*instlist.InstList, error) {
 	list := &instlist.InstList{}
 	sassErr := read(list, sassText, "SASS", sass.Parse)
+	if list.Arch != 0 && !list.Arch.Tesla() && !list.Arch.Modern() {
+		// The other two texts may be in a dialect that we do not know either.
+		return nil, sassErr
+	}
 	elfErr := read(list, elfText, "ELF", elf.Parse)
 	var ptxErr error
 	// From sm_70 on the PTX adds nothing, and many programs have none.

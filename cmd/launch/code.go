@@ -148,15 +148,16 @@ func (c *Code) replaceWithPTX(app string) error {
 	if err != nil {
 		return err
 	}
-	files := map[instlist.Arch][]File{}
-	var newest instlist.Arch
-	for m, blockErr := range dump.Blocks(in.Name, in) {
-		if err = blockErr; err == nil && m.PTX != nil && m.Arch <= c.Arch {
-			files[m.Arch], newest = append(files[m.Arch], File{Text: []byte(m.PTX.Text)}), max(newest, m.Arch)
-		}
-	}
+	modules, err := dump.PTX(in.Name, in)
 	if err = cmp.Or(in.Close(), err); err != nil {
 		return err
+	}
+	files := map[instlist.Arch][]File{}
+	var newest instlist.Arch
+	for _, m := range modules {
+		if m.Arch <= c.Arch {
+			files[m.Arch], newest = append(files[m.Arch], File{Text: []byte(m.PTX.Text)}), max(newest, m.Arch)
+		}
 	}
 	if newest == 0 {
 		return fmt.Errorf("%s: has no PTX for %s; compile it with `nvcc -arch=%[2]s`, or leave out -ptx", app, c.Arch)

@@ -54,8 +54,6 @@ func (s *Simulator) configFolder(name string, arch instlist.Arch) (string, error
 	candidates := []string{name, filepath.Join(tested, name)}
 	if name == "" {
 		switch {
-		case arch.Tesla():
-			name = "SM2_GTX480"
 		case arch < 75:
 			name = "SM7_QV100"
 		case arch < 80:

@@ -4,6 +4,7 @@ package dump
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -27,7 +28,7 @@ type Module struct {
 func Modules(name string, r io.Reader) iter.Seq2[*Module, error] {
 	return func(yield func(*Module, error) bool) {
 		var waiting, ptx []*Module
-		for m, err := range Blocks(name, r) {
+		for m, err := range blocks(name, r) {
 			switch {
 			case err != nil:
 				yield(nil, err)
@@ -65,10 +66,25 @@ func Modules(name string, r io.Reader) iter.Seq2[*Module, error] {
 	}
 }
 
+// PTX returns the PTX blocks of a listing, which need hold nothing else.
+func PTX(name string, r io.Reader) (modules []*Module, err error) {
+	for m, err := range blocks(name, r) {
+		if err != nil && !errors.Is(err, errIncomplete) {
+			return nil, err
+		}
+		if err == nil && m.PTX != nil {
+			modules = append(modules, m)
+		}
+	}
+	return modules, nil
+}
+
 const blockStart = "Fatbin "
 
-// Blocks yields each block of machine code or PTX as it stands.
-func Blocks(name string, r io.Reader) iter.Seq2[*Module, error] {
+var errIncomplete = errors.New("this module lacks its SASS or its ELF text; make the listing with `cuobjdump -elf -sass`, and check that it is whole")
+
+// blocks yields each block of machine code or PTX as it stands.
+func blocks(name string, r io.Reader) iter.Seq2[*Module, error] {
 	return func(yield func(*Module, error) bool) {
 		reader := bufio.NewReaderSize(r, 1<<18)
 		var block []byte
@@ -85,7 +101,7 @@ func Blocks(name string, r io.Reader) iter.Seq2[*Module, error] {
 				m, err = split(file)
 			}
 			lines += bytes.Count(block, []byte("\n"))
-			if (m != nil || err != nil) && !yield(m, err) || err != nil {
+			if (m != nil || err != nil) && !yield(m, err) {
 				return
 			}
 		}
@@ -145,7 +161,7 @@ func split(block *source.File) (*Module, error) {
 	case code < 0 && !hasELF && !strings.HasPrefix(title, blockStart+"elf"):
 		return nil, nil
 	case code < 0 || !hasELF:
-		return nil, fmt.Errorf("%s:%d: this module lacks its SASS or its ELF text; make the listing with `cuobjdump -elf -sass`, and check that it is whole", block.Name, block.LinesBefore+1)
+		return nil, fmt.Errorf("%s:%d: %w", block.Name, block.LinesBefore+1, errIncomplete)
 	}
 	end := len(text)
 	if member := strings.LastIndex(text[max(code, end-1<<13):], "\nmember "); member >= 0 {

@@ -79,6 +79,7 @@ func (p *parser) arch(t lexer.Token) {
 	case p.list.Arch != 0:
 		p.failf(t.Start, "a second module starts here; for a listing of several modules use `convert`")
 	case !arch.Tesla() && !arch.Modern():
+		p.list.Arch = arch
 		p.failf(t.Start, "%s is not supported; the supported architectures are %s", p.text(t), instlist.SupportedArchs)
 	default:
 		p.list.Arch = arch

@@ -32,6 +32,8 @@ struct State {
   std::map<std::string, int> registrations;
   std::map<const void *, std::string> kernels;
   std::map<char *, size_t> managed;
+  // The simulator would go on with the part of the code that it could read.
+  bool syntaxError;
   char randomState[128];
   random_data random;
 } *state;
@@ -52,17 +54,21 @@ std::string inFolder(const char *path) { return path[0] == '/' ? path : state->f
 
 // ---- What the simulator calls in place of the C library.
 
+int logFormatted(const char *format, va_list args) {
+  state->syntaxError |= strstr(format, "Syntax error") != nullptr;
+  return vfprintf(state->log, format, args);
+}
 int logPrintf(const char *format, ...) {
   va_list args;
   va_start(args, format);
-  int count = vfprintf(state->log, format, args);
+  int count = logFormatted(format, args);
   va_end(args);
   return count;
 }
 int logPrintfChecked(int, const char *format, ...) {
   va_list args;
   va_start(args, format);
-  int count = vfprintf(state->log, format, args);
+  int count = logFormatted(format, args);
   va_end(args);
   return count;
 }
@@ -98,6 +104,7 @@ char *ownGetenv(const char *name) {
 
 // Its commands run in the session's folder, where bin/ has the stand-ins.
 int ownSystem(const char *command) {
+  if (state->syntaxError) fail("");
   // It asks ldd for the CUDA version.
   if (strncmp(command, "ldd ", 4) == 0) return system((std::string("echo 12 ") + strrchr(command, '>')).c_str());
   return system((std::string("exec >>log 2>&1 </dev/null; CUDA_INSTALL_PATH=.; ") + command).c_str());

@@ -208,23 +208,5 @@ func (l *Listing) Refuse(file *source.File, pos source.Pos, reason string) {
 	l.Refusals = append(l.Refusals, Refusal{File: file, Pos: pos, Reason: reason})
 }
 
-// CheckName refuses a name that the simulator cannot read.
-func (l *Listing) CheckName(name string, pos source.Pos, file *source.File) {
-	if !Identifier(name) {
-		l.Refuse(file, pos, "the simulator cannot read the name "+name)
-	}
-}
-
 // ParamAlign is an alignment that makes the simulator put a parameter at offset.
 func ParamAlign(offset int) int { return (offset | 16) & -(offset | 16) }
-
-// Identifier reports whether the simulator's lexer reads name as one identifier.
-func Identifier(name string) bool {
-	for i, c := range []byte(name) {
-		letter := c|0x20 >= 'a' && c|0x20 <= 'z' || c == '_'
-		if !letter && c != '$' && (i > 0 || c != '%') && (i == 0 || c < '0' || c > '9') {
-			return false
-		}
-	}
-	return name != "" && name != "$" && name != "%" && name != "_"
-}

@@ -75,6 +75,8 @@ type compiled[C any] struct {
 	*Rule[C]
 	groups   [][]string
 	required []int
+	// own counts the groups that are not common to every row.
+	own int
 	forms    [][]shape
 }
 
@@ -84,11 +86,11 @@ type Table[C any] struct {
 	byOp  map[string][]compiled[C]
 }
 
-// NewTable joins families of rules. Every row also accepts the common groups.
+// NewTable joins families of rules. Every row also accepts the common groups, which rules do not see.
 func NewTable[C any](common string, families ...[]Rule[C]) *Table[C] {
 	t := &Table[C]{Rules: slices.Concat(families...), byOp: map[string][]compiled[C]{}}
 	for i := range t.Rules {
-		c := compiled[C]{Rule: &t.Rules[i]}
+		c := compiled[C]{Rule: &t.Rules[i], own: len(strings.Fields(t.Rules[i].Mods))}
 		for j, group := range strings.Fields(c.Mods + " " + common) {
 			group, required := strings.CutPrefix(group, "!")
 			if c.groups = append(c.groups, strings.Split(group, "|")); required {
@@ -138,6 +140,7 @@ func (t *Table[C]) Match(arch instlist.Arch, in *instlist.Inst, mods *Mods) (rul
 	rows := t.byOp[in.Op]
 	for i := range rows {
 		if c := &rows[i]; c.covers(arch) && c.fillMods(in.Mods, mods) && c.fitsOperands(in.Args) {
+			clear(mods[c.own:])
 			return c.Rule, ""
 		}
 	}

@@ -214,6 +214,7 @@ func (v Value) IsWord() bool     { return v.kind == word }
 func (v Value) IsImm() bool      { return v.kind == immediate }
 func (v Value) IsZero() bool     { return v.kind == immediate && v.imm == 0 }
 func (v Value) IsMemory() bool   { return v.kind == memory }
+func (v Value) SetsFlags() bool  { return v.kind == flagged }
 func (v Value) IsNegated() bool  { return v.negated }
 func (v Value) IsRegister() bool { return v.kind == register && !v.negated && v.half == whole }
 func (v Value) Bits() uint32     { return v.imm }

@@ -11,7 +11,7 @@ import (
 const (
 	roundings   = "RZ|RM|RP"
 	signedZeros = "Takes +0 and -0 as equal."
-	unfusedNote = "The product is rounded, except with a rounding mode and in Newton steps and error-free products."
+	unfusedNote = "The product is rounded, except with a rounding mode and in Newton steps, error-free products, remainders and the reduction of angles."
 )
 
 func floatRules() []rule {
@@ -194,6 +194,14 @@ func fusedSingles(c *context) {
 		case n.fusion == floorOfProduct:
 			// Truncating the product first cannot change its whole part.
 			c.Op("fma.rz.f32", dst, c.single(1), c.single(2), c.single(3))
+		case n.fusion == quarterTurns && mode == lower.Nearest && c.single(2).IsImm():
+			// Each byte of the constant gives an exact product.
+			sum, rest := c.single(3), math.Float32frombits(c.single(2).Bits())
+			for range 2 {
+				part := math.Float32frombits(math.Float32bits(rest) &^ 0xffff)
+				sum, rest = c.Calc("fma.rn.f32", c.single(1), lower.F32(part), sum), rest-part
+			}
+			c.Op("fma.rn.f32", dst, c.single(1), lower.F32(rest), sum)
 		case n.fusion == unfused && mode == lower.Nearest || !c.Live(c.dst(0)):
 			c.Op("fma.rn.f32", dst, c.single(1), c.single(2), c.single(3))
 		case n.fusion == errorOfProduct && mode == lower.Nearest:
@@ -210,6 +218,14 @@ func fusedDoubles(c *context) {
 	switch {
 	case n.fusion == correction:
 		c.Op("mul.ff64", dst, shadow(n.shadow, 2), c.Double(1))
+	case n.fusion == quarterTurns && mode == lower.Nearest:
+		// A high word has 21 significant bits, so its product with an int is exact.
+		sum, rest := c.double(3), c.CalcPair("mul.ff64", c.double(2), c.Double(1))
+		for range 2 {
+			part := lower.Vector(zero, rest.Part(1))
+			sum, rest = c.CalcPair("fma.rn.ff64", c.double(1), part, sum), c.CalcPair("sub.ff64", rest, part)
+		}
+		c.Op("fma.rn.ff64", dst, c.double(1), rest, sum)
 	case n.fusion == unfused && mode == lower.Nearest || !c.Live(dst):
 		c.Op("fma.rn.ff64", dst, c.double(1), c.double(2), c.double(3))
 	default:

@@ -23,10 +23,12 @@ type fusion uint8
 const (
 	unfused fusion = iota
 	exact
-	// errorOfProduct is x*y - round(x*y), which a double holds exactly for floats.
+	// errorOfProduct is x*y less a number close to it, which a double holds exactly for floats.
 	errorOfProduct
 	// floorOfProduct rounds down x*y plus a large whole number, with x*y >= 0.
 	floorOfProduct
+	// quarterTurns takes a whole multiple of pi/2, its second factor, from an angle.
+	quarterTurns
 	quotientResidual
 	rootResidual
 	correction
@@ -42,6 +44,9 @@ type note struct {
 	// normal has a bit for each operand that cannot be denormal.
 	normal uint8
 }
+
+// The first 32 bits of pi/2, as the maths library has it.
+const halfPiSingle, halfPiDouble = 0x3fc90fda, 0x3ff921fb
 
 func (f *fact) isProductOf(x, y *fact) bool {
 	return (f.addend == nil || f.addend.constant == 0) && (f.factors == [2]*fact{x, y} || f.factors == [2]*fact{y, x})
@@ -65,6 +70,16 @@ func (t *tracer) classify(in *instlist.Inst, f *fact, subtracts bool) {
 	}
 	if z.isProductOf(x, y) && (f.cancels || z.negative[0] != z.negative[1]) {
 		own.fusion = errorOfProduct
+	}
+	if x.whole && (in.Op == "FFMA" && y.leadingBits == halfPiSingle || in.Op == "DFMA" && y.leadingBits == halfPiDouble) {
+		own.fusion = quarterTurns
+	}
+	// A remainder: fmod tries several quotients, and a division inspects its own.
+	if in.Op == "FFMA" && f.cancels && (x.truncated || y.truncated || z.dividend) {
+		own.fusion, z.dividend = errorOfProduct, math.IsNaN(z.constant)
+	}
+	if f.cancels && in.Op == "DFMA" && (x.quotientOf == [2]*fact{z, y} || y.quotientOf == [2]*fact{z, x}) {
+		own.fusion = exact
 	}
 	for i, e := range f.factors {
 		for j, v := range e.factors {

@@ -42,6 +42,7 @@ func (t *Target) Kernel(k *instlist.Kernel, out *lower.Listing) {
 	out.Text = slices.Grow(out.Text, size+size/16)
 	out.Printf("\n")
 	out.Pool(c.Builder)
+	out.ShieldName(out.Name)
 	out.Printf(".entry %s(", out.Name)
 	for i, p := range k.Params {
 		out.Printf("%s\n\t.param .align %d .b8 %s[%d]", ","[:min(i, 1)], lower.ParamAlign(p.Offset), c.paramName(i), p.Size)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"cuobjdump_to_ptxplus/emit/internal/lower"
 	"cuobjdump_to_ptxplus/instlist"
 )
 
@@ -50,18 +51,21 @@ func (l *Layout) Place(list *instlist.InstList) *Placement {
 	if l.names == nil {
 		l.names = map[string]int{}
 	}
-	claim := func(name string) {
+	// The n-th module that has a name, counted from 0, has it with the suffix $n. The first needs none.
+	claim := func(name string, reserved bool) {
 		if _, done := p.renamed[name]; !done {
-			p.renamed[name] = NthName(name, l.names[name])
+			if p.renamed[name] = name; reserved || l.names[name] > 0 {
+				p.renamed[name] = fmt.Sprint(name, "$", l.names[name])
+			}
 			l.names[name]++
 		}
 	}
 	for _, v := range list.Variables {
 		grow(v.Section, v.Value+v.Size)
-		claim(v.Name)
+		claim(v.Name, lower.IsOpcode(v.Name))
 	}
 	for _, k := range list.Kernels {
-		claim(k.Name)
+		claim(k.Name, confusesResourceReader(k.Name))
 	}
 	for _, section := range sections {
 		p.addresses[section] = dataStart + l.used
@@ -71,12 +75,9 @@ func (l *Layout) Place(list *instlist.InstList) *Placement {
 	return p
 }
 
-// NthName is the name of a kernel or variable in the n-th module that has it, counted from 0.
-func NthName(name string, n int) string {
-	if n == 0 {
-		return name
-	}
-	return fmt.Sprint(name, "$", n)
+// confusesResourceReader holds for the keywords with which the simulator reads ptxas's report.
+func confusesResourceReader(kernel string) bool {
+	return strings.Contains(" ptxas info Used registers bytes lmem smem cmem gmem line for textures function variable ", " "+kernel+" ")
 }
 
 // compilerMade reports whether a variable is one that no host code can ask for.

@@ -1,6 +1,7 @@
 package modern
 
 import (
+	"encoding/binary"
 	"math"
 	"strings"
 
@@ -15,6 +16,11 @@ type fact struct {
 	node int
 	// constant is NaN unless the value's magnitude is known.
 	constant float64
+	// leadingBits is a constant's first word without the sign.
+	leadingBits uint32
+	// whole marks a converted integer, truncated a float that was cut to a
+	// whole number, and dividend a value of which a remainder was taken.
+	whole, truncated, dividend bool
 	// normal tells that the value is not denormal, and saturated that it is in [0, 1].
 	normal, saturated bool
 	// The value is about factors[0]*factors[1], plus addend if that is set.
@@ -207,9 +213,23 @@ func (t *tracer) constant(o instlist.Operand, high int) held {
 		key = instlist.Operand{Imm: int64(math.Float64bits(math.Abs(number)))}
 	}
 	if t.constants[key] == nil {
-		t.constants[key] = &fact{constant: math.Abs(number), normal: number == 0 || math.Abs(number) >= 0x1p-126}
+		t.constants[key] = &fact{constant: math.Abs(number), normal: number == 0 || math.Abs(number) >= 0x1p-126, leadingBits: t.leadingBits(o, high) &^ (1 << 31)}
 	}
 	return held{fact: t.constants[key], negative: number < 0}
+}
+
+func (t *tracer) leadingBits(o instlist.Operand, high int) uint32 {
+	switch o.Kind {
+	case instlist.Float:
+		return math.Float32bits(float32(o.Float()))
+	case instlist.Memory:
+		at := int(o.Imm) + 4*high
+		if bank := t.list.Bank(t.functions[0], int(o.Bank)); bank != nil && at >= 0 && at+4 <= len(bank.Data) {
+			return binary.LittleEndian.Uint32(bank.Data[at:])
+		}
+		return 0
+	}
+	return uint32(o.Imm)
 }
 
 // trace makes the note for one instruction and returns its result, if that is of interest.
@@ -266,7 +286,12 @@ func (t *tracer) trace(in *instlist.Inst) held {
 			t.classify(in, result, z.negative)
 		}
 	case in.Op == "I2F" || in.Op == "I2FP":
-		return held{fact: t.fresh(), flushed: !in.Has("F64") && !in.Has("F16")}
+		result = t.fresh()
+		result.whole = true
+		return held{fact: result, flushed: !in.Has("F64") && !in.Has("F16")}
+	case in.Op == "FRND":
+		result = t.fresh()
+		result.truncated = in.Has("TRUNC")
 	default:
 		return held{}
 	}

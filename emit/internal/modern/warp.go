@@ -23,6 +23,8 @@ const (
 	exchangeArea = 0x10_0000
 	// exchangeStride separates the words of one lane; each word has a place for every lane of every warp.
 	exchangeStride = 0x4000
+	// barrierCounters has a word for each barrier.
+	barrierCounters = exchangeArea - 0x80
 )
 
 // exchange is a word of the lane whose Slot is place.

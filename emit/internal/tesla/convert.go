@@ -52,12 +52,12 @@ func intToInt(c *context) {
 	}
 	switch narrows := to.Bits < from.Bits; {
 	case c.in.Has("SAT") || narrows || (absolute || negated) && from.Bits < 32:
-		c.Op("mov"+lower.IntType{Bits: max(to.Bits, 16)}.String(), dst, c.clamped(source, from, absolute, negated, c.in.Has("SAT") || narrows))
+		c.copy(lower.IntType{Bits: max(to.Bits, 16)}.String(), dst, c.clamped(source, from, absolute, negated, c.in.Has("SAT") || narrows))
 	case absolute && (negated || live != 0):
 		if source = c.Calc("abs.s32", source); negated {
 			source = source.Neg()
 		}
-		c.Op("mov.u32", dst, source)
+		c.copy(".u32", dst, source)
 	case absolute:
 		c.Op("abs.s32", dst, source)
 	case negated:
@@ -166,7 +166,7 @@ func floatToInt(c *context) {
 		c.SingleToInt(result, c.once(c.singleSource(), ".f32"), to, mode)
 	}
 	if dst, _ := c.result(); !register.IsNone() {
-		c.Op("mov"+lower.IntType{Bits: max(to.Bits, 16)}.String(), dst, result)
+		c.copy(lower.IntType{Bits: max(to.Bits, 16)}.String(), dst, result)
 	}
 }
 

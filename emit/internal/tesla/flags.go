@@ -101,12 +101,24 @@ func (c *context) result() (dst value, live flags) {
 	return c.dst().WithFlags(register, "|"), live
 }
 
+// copy is a mov whose destination may set flags, on which the simulator's mov aborts.
+func (c *context) copy(kind string, dst, source value) {
+	switch {
+	case !dst.SetsFlags():
+		c.Op("mov"+kind, dst, source)
+	case kind == ".f32":
+		c.Op("mul.f32", dst, source, lower.F32(1))
+	default:
+		c.Op("or"+kind, dst, source, lower.Imm(0))
+	}
+}
+
 // integer computes an integer result of which only zero and sign can be set.
 // With a signed type, the simulator takes the smallest value for zero as well.
 func (c *context) integer(name string, kind lower.IntType, sources ...value) {
 	dst, live := c.result()
 	if kind.Signed && live != 0 {
-		c.Op("mov"+lower.IntType{Bits: kind.Bits}.String(), dst, c.Calc(name, sources...))
+		c.copy(lower.IntType{Bits: kind.Bits}.String(), dst, c.Calc(name, sources...))
 	} else {
 		c.Op(name, dst, sources...)
 	}

@@ -81,7 +81,7 @@ func (c *context) floatFrom(result value, saturate bool) {
 		c.Saturate(dst, result)
 		return
 	}
-	c.Op("mov.f32", dst, result)
+	c.copy(".f32", dst, result)
 	if register, _ := c.flagResult(); live&unordered != 0 {
 		c.Op("selp.u32", register, register, lower.Imm(int(zero|sign)), c.Calc("setp.num.f32", result, result))
 	}

@@ -134,7 +134,7 @@ func (c *context) exactAdder(bits int, x, y value, mode addMode, register uint8,
 func (c *context) storeWithFlags(kind string, result, carried, overflowed value) {
 	extra := c.Calc("mad.lo.u32", overflowed, lower.Imm(2), carried)
 	dst, _ := c.result()
-	c.Op("mov"+kind, dst, result)
+	c.copy(kind, dst, result)
 	if register, _ := c.flagResult(); !register.IsNone() {
 		c.Op("mad.lo.u32", register, extra, lower.Imm(4), register)
 	}
@@ -163,7 +163,7 @@ func multiply(c *context) {
 	name, x, y := c.product(c.intType(0), c.intType(1), c.mods[2] != "", c.short())
 	// The simulator takes the flags from as many bits as the type has.
 	if dst, live := c.result(); live != 0 {
-		c.Op("mov.u32", dst, c.Calc(name, x, y))
+		c.copy(".u32", dst, c.Calc(name, x, y))
 	} else {
 		c.Op(name, dst, x, y)
 	}
@@ -183,9 +183,9 @@ func multiplyAdd(c *context) {
 	name, x, y := c.product(kind, kind, c.mods[3] != "", "")
 	addend := c.plain(c.arg(3), 4)
 	dst, live := c.result()
-	// mad takes zero and sign from 16 bits, reads 16 bits of memory, and sets
-	// only an unsigned carry. mad24 does not mask its factors.
-	if kind.Bits == 24 || saturate || mode == minus || mode == reverseMinus || live&^carry != 0 || live != 0 && kind.Signed {
+	// mad takes zero and sign from 16 bits, gets the carry wrong for a product
+	// from 2^31 on, and reads 16 bits of memory. mad24 does not mask its factors.
+	if kind.Bits == 24 || saturate || mode == minus || mode == reverseMinus || live != 0 {
 		c.adder("", 32, c.Calc(name, x, y), addend, mode, register, saturate)
 		return
 	}
@@ -240,10 +240,11 @@ func logic(c *context) {
 		if c.arg(1).Is(instlist.PostIncrement) {
 			c.Op("mov"+kind, lower.Sink, x)
 		}
-		if name = "mov"; notY {
-			name = "not"
+		if notY {
+			c.Op("not"+bitsKind, dst, y)
+		} else {
+			c.copy(bitsKind, dst, y)
 		}
-		c.Op(name+bitsKind, dst, y)
 		return
 	}
 	if notX && !notY {

@@ -76,7 +76,9 @@ func (t *Target) Begin(out *lower.Listing) {
 	}
 	out.Printf("\n")
 	for _, v := range list.Variables {
-		out.CheckName(v.Name, v.Pos, list.ELF)
+		if out.CheckName(v.Name, v.Pos, list.ELF); lower.IsOpcode(v.Name) {
+			out.Refuse(list.ELF, v.Pos, "the simulator takes the variable "+v.Name+" for an instruction")
+		}
 		if v.Bank == nil {
 			out.Printf(".global .b8 %s[%d]%s;\n", v.Name, v.Size, initializer(v.Init()))
 		}
@@ -139,6 +141,7 @@ func (t *Target) Kernel(k *instlist.Kernel, out *lower.Listing) {
 	})
 
 	out.Pool(c.Builder)
+	out.ShieldName(k.Name)
 	t.signature(k, out)
 	c.declare(out)
 	out.Printf("\n\t\n")

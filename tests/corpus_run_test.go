@@ -1,0 +1,120 @@
+package tests
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"cuobjdump_to_ptxplus/cmd/launch"
+	"cuobjdump_to_ptxplus/emit"
+	"cuobjdump_to_ptxplus/instlist"
+)
+
+// corpusLaunch is a row of testdata/corpus_launches.txt.
+type corpusLaunch struct {
+	folder         string
+	kernel         int
+	blockX, blockY uint32
+	data           string
+	scalar         uint32
+	tolerance      float64
+}
+
+// region is the memory behind each pointer argument.
+const region = 1 << 16
+
+func seeded(kind string, size int, r *rand.Rand) (data []byte) {
+	for len(data) < size {
+		switch kind {
+		case "float":
+			data = words.AppendUint32(data, math.Float32bits(0.25+2*r.Float32()))
+		case "double":
+			data = words.AppendUint64(data, math.Float64bits(0.25+2*r.Float64()))
+		case "small":
+			data = words.AppendUint32(data, r.Uint32N(16))
+		default:
+			data = words.AppendUint32(data, r.Uint32())
+		}
+	}
+	return data[:size]
+}
+
+func (l corpusLaunch) job(list *instlist.InstList) job {
+	k, r := list.Kernels[l.kernel], rand.New(rand.NewPCG(3, 4))
+	j, regions := job{kernel: k.Name, grid: [3]uint32{2, 1, 1}, block: [3]uint32{l.blockX, l.blockY, 1}}, 1
+	for _, p := range k.Params {
+		argument := bytes.Repeat(words.AppendUint64(nil, uint64(l.scalar)), 1+p.Size/8)
+		switch {
+		case p.Length > 0 && p.Size <= 8 && l.data == "float" || p.Type == ".f32":
+			argument = seeded("float", p.Size, r)
+		case p.Type == ".f64":
+			argument = seeded("double", p.Size, r)
+		case p.Type == ".u64":
+			argument, regions = words.AppendUint64(nil, deviceMemory+region*uint64(regions)), regions+1
+		}
+		j.arguments = append(j.arguments, argument[:p.Size])
+	}
+	for _, v := range list.Variables {
+		if v.Bank != nil && !slices.ContainsFunc(v.Init(), func(b byte) bool { return b != 0 }) {
+			j.constants = append(j.constants, constant{v.Name, seeded(l.data, v.Size, r)})
+		}
+	}
+	j.memory = seeded(l.data, region*(regions+1), r)
+	return j
+}
+
+// compare runs a kernel from its PTX and converted.
+func (l corpusLaunch) compare(ctx context.Context, simulator *launch.Simulator, m *emit.Module) error {
+	j, ours := l.job(m.List), codeOf(m)
+	theirs := &launch.Code{Arch: ours.Arch, IsPTX: true, Files: []launch.File{{Text: []byte(m.List.PTX.Text)}}, Kernels: ours.Kernels}
+	want, err := execute(ctx, simulator, theirs, functional, j)
+	if err != nil {
+		return fmt.Errorf("from PTX: %w", err)
+	}
+	if bytes.Equal(want[0], j.memory) {
+		return errors.New("the kernel writes nothing")
+	}
+	got, err := execute(ctx, simulator, ours, functional, j)
+	if err != nil {
+		return err
+	}
+	near := func(x, y float64) bool {
+		return math.IsNaN(x) && math.IsNaN(y) || math.Abs(y) > 1e-30 && math.Abs(x-y) <= l.tolerance*max(1, math.Abs(y))
+	}
+	for at := 0; at < len(j.memory); at += 4 {
+		x, y := words.Uint32(got[0][at:]), words.Uint32(want[0][at:])
+		double := func(memory []byte) float64 { return math.Float64frombits(words.Uint64(memory[at&^7:])) }
+		switch {
+		case x == y:
+		case l.tolerance > 0 && l.data == "double" && near(double(got[0]), double(want[0])):
+		case l.tolerance > 0 && l.data != "double" && near(float64(math.Float32frombits(x)), float64(math.Float32frombits(y))):
+		default:
+			return fmt.Errorf("the word at %#x is %#x; from PTX it is %#x", at, x, y)
+		}
+	}
+	return nil
+}
+
+func TestCorpusComputesAsItsPTX(t *testing.T) {
+	simulator, corpus := needSimulator(t), corpusFolder(t)
+	for row := range strings.Lines(read("testdata/corpus_launches.txt")) {
+		if strings.HasPrefix(row, "#") {
+			continue
+		}
+		var l corpusLaunch
+		must(fmt.Sscan(row, &l.folder, &l.kernel, &l.blockX, &l.blockY, &l.data, &l.scalar, &l.tolerance))
+		t.Run(fmt.Sprint(l.folder, "/", l.kernel), func(t *testing.T) {
+			t.Parallel()
+			if err := l.compare(t.Context(), simulator, translated(t, load(filepath.Join(corpus, l.folder)))); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}

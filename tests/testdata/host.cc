@@ -1,0 +1,58 @@
+// Launches kernels that no CUDA source describes. It reads one launch after
+// another from standard input, as simulator_test.go writes them, and answers
+// each with the device memory that the kernel left.
+#include <dlfcn.h>
+
+#include <cstdint>
+#include <cstdio>
+#include <deque>
+#include <string>
+#include <vector>
+
+struct Dim3 {
+  uint32_t x, y, z;
+};
+
+// The runtime is preloaded.
+template <class Result = int, class... Args> Result call(const char *name, Args... args) {
+  return reinterpret_cast<Result (*)(Args...)>(dlsym(RTLD_DEFAULT, name))(args...);
+}
+
+static uint32_t number() {
+  uint32_t value = 0;
+  return fread(&value, sizeof value, 1, stdin) ? value : 0;
+}
+
+// The simulator knows kernels and variables by address, so every string stays.
+static std::string &bytes() {
+  static std::deque<std::string> kept;
+  std::string &text = kept.emplace_back(number(), '\0');
+  text.resize(fread(text.data(), 1, text.size(), stdin));
+  return text;
+}
+
+int main() {
+  static char fatbin[64];
+  void **module = call<void **>("__cudaRegisterFatBinary", fatbin), *device;
+  call("cudaMalloc", &device, size_t(1) << 24);
+  for (const char *kernel; *(kernel = bytes().c_str());) {
+    call("__cudaRegisterFunction", module, kernel, kernel, kernel, -1, nullptr, nullptr, nullptr, nullptr);
+    Dim3 grid{number(), number(), number()}, block{number(), number(), number()};
+    if (grid.x == 0) continue;
+    std::vector<void *> arguments(number());
+    for (void *&argument : arguments) argument = bytes().data();
+    for (uint32_t constants = number(); constants > 0; constants--) {
+      const char *name = bytes().c_str();
+      std::string &contents = bytes();
+      call("__cudaRegisterVar", module, name, name, name, 0, contents.size(), 1, 0);
+      call("cudaMemcpyToSymbol", name, contents.data(), contents.size(), size_t(0), 1);
+    }
+    std::string &memory = bytes();
+    call("cudaMemcpy", device, memory.data(), memory.size(), 1);
+    call("cudaLaunchKernel", kernel, grid, block, arguments.data(), size_t(0), nullptr);
+    call("cudaDeviceSynchronize");
+    call("cudaMemcpy", memory.data(), device, memory.size(), 2);
+    fwrite(memory.data(), 1, memory.size(), stdout);
+    fflush(stdout);
+  }
+}
