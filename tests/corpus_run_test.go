@@ -8,7 +8,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -23,7 +25,7 @@ type corpusLaunch struct {
 	kernel         int
 	blockX, blockY uint32
 	data           string
-	scalar         uint32
+	integers       string
 	tolerance      float64
 }
 
@@ -37,6 +39,8 @@ func seeded(kind string, size int, r *rand.Rand) (data []byte) {
 			data = words.AppendUint32(data, math.Float32bits(0.25+2*r.Float32()))
 		case "double":
 			data = words.AppendUint64(data, math.Float64bits(0.25+2*r.Float64()))
+		case "flags":
+			data = words.AppendUint32(data, r.Uint32N(2))
 		case "small":
 			data = words.AppendUint32(data, r.Uint32N(16))
 		default:
@@ -49,31 +53,53 @@ func seeded(kind string, size int, r *rand.Rand) (data []byte) {
 func (l corpusLaunch) job(list *instlist.InstList) job {
 	k, r := list.Kernels[l.kernel], rand.New(rand.NewPCG(3, 4))
 	j, regions := job{kernel: k.Name, grid: [3]uint32{2, 1, 1}, block: [3]uint32{l.blockX, l.blockY, 1}}, 1
+	integers, kinds := strings.Split(l.integers, ","), strings.Split(l.data, ",")
 	for _, p := range k.Params {
-		argument := bytes.Repeat(words.AppendUint64(nil, uint64(l.scalar)), 1+p.Size/8)
+		var argument []byte
 		switch {
-		case p.Length > 0 && p.Size <= 8 && l.data == "float" || p.Type == ".f32":
+		case p.Length > 0 && p.Size <= 8 && strings.Contains(l.data, "float") || p.Type == ".f32":
 			argument = seeded("float", p.Size, r)
 		case p.Type == ".f64":
 			argument = seeded("double", p.Size, r)
 		case p.Type == ".u64":
 			argument, regions = words.AppendUint64(nil, deviceMemory+region*uint64(regions)), regions+1
 		}
+		for len(argument) < p.Size {
+			if argument = words.AppendUint32(argument, uint32(must(strconv.Atoi(integers[0])))); len(integers) > 1 {
+				integers = integers[1:]
+			}
+		}
 		j.arguments = append(j.arguments, argument[:p.Size])
 	}
 	for _, v := range list.Variables {
 		if v.Bank != nil && !slices.ContainsFunc(v.Init(), func(b byte) bool { return b != 0 }) {
-			j.constants = append(j.constants, constant{v.Name, seeded(l.data, v.Size, r)})
+			// A lone word is likely to be a count.
+			j.constants = append(j.constants, constant{v.Name, choose(v.Size == 4, []byte{6, 0, 0, 0}, seeded(kinds[0], v.Size, r))})
 		}
 	}
-	j.memory = seeded(l.data, region*(regions+1), r)
+	for i := range regions + 1 {
+		j.memory = append(j.memory, seeded(kinds[min(max(i-1, 0), len(kinds)-1)], region, r)...)
+	}
 	return j
+}
+
+var doubleLiteral = regexp.MustCompile(`\b0d[0-9a-f]{16}\b`)
+
+// runnable mends what PTX mode gets wrong. It ignores map_f64_to_f32, and one
+// program has a barrier that its author added to their own simulator.
+func runnable(ptx string) string {
+	if strings.Contains(ptx, "map_f64_to_f32") {
+		ptx = doubleLiteral.ReplaceAllStringFunc(strings.ReplaceAll(ptx, ".f64", ".f32"), func(literal string) string {
+			return fmt.Sprintf("0f%08x", math.Float32bits(float32(math.Float64frombits(must(strconv.ParseUint(literal[2:], 16, 64))))))
+		})
+	}
+	return strings.ReplaceAll(ptx, "ib.sync", "bar.sync")
 }
 
 // compare runs a kernel from its PTX and converted.
 func (l corpusLaunch) compare(ctx context.Context, simulator *launch.Simulator, m *emit.Module) error {
 	j, ours := l.job(m.List), codeOf(m)
-	theirs := &launch.Code{Arch: ours.Arch, IsPTX: true, Files: []launch.File{{Text: []byte(m.List.PTX.Text)}}, Kernels: ours.Kernels}
+	theirs := &launch.Code{Arch: ours.Arch, IsPTX: true, Files: []launch.File{{Text: []byte(runnable(m.List.PTX.Text))}}, Kernels: ours.Kernels}
 	want, err := execute(ctx, simulator, theirs, functional, j)
 	if err != nil {
 		return fmt.Errorf("from PTX: %w", err)
@@ -109,7 +135,7 @@ func TestCorpusComputesAsItsPTX(t *testing.T) {
 			continue
 		}
 		var l corpusLaunch
-		must(fmt.Sscan(row, &l.folder, &l.kernel, &l.blockX, &l.blockY, &l.data, &l.scalar, &l.tolerance))
+		must(fmt.Sscan(row, &l.folder, &l.kernel, &l.blockX, &l.blockY, &l.data, &l.integers, &l.tolerance))
 		t.Run(fmt.Sprint(l.folder, "/", l.kernel), func(t *testing.T) {
 			t.Parallel()
 			if err := l.compare(t.Context(), simulator, translated(t, load(filepath.Join(corpus, l.folder)))); err != nil {

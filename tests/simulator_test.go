@@ -19,8 +19,10 @@ func needSimulator(t testing.TB) *launch.Simulator {
 	if os.Getenv("GPGPUSIM_ROOT") == "" || os.Getenv("CUDA_INSTALL_PATH") == "" {
 		t.Skip("skipped: needs a GPGPU-Sim build at GPGPUSIM_ROOT and CUDA 12.8 at CUDA_INSTALL_PATH")
 	}
-	return must(launch.FindSimulator())
+	return must(findSimulator())
 }
+
+var findSimulator = sync.OnceValues(launch.FindSimulator)
 
 var host = sync.OnceValue(func() string {
 	path := filepath.Join(scratch, "host")
@@ -100,6 +102,15 @@ func execute(ctx context.Context, simulator *launch.Simulator, code *launch.Code
 }
 
 var functional = launch.Options{Functional: true}
+
+// smallGPU is a tested configuration cut down to two multiprocessors, which simulates many times faster.
+var smallGPU = sync.OnceValue(func() string {
+	folder := filepath.Join(scratch, "small")
+	check(os.CopyFS(folder, os.DirFS(filepath.Join(os.Getenv("GPGPUSIM_ROOT"), "configs/tested-cfgs/SM75_RTX2060"))))
+	config := filepath.Join(folder, "gpgpusim.config")
+	write(config, read(config)+"\n-gpgpu_n_clusters 2\n-gpgpu_n_mem 2\n-gpgpu_kernel_launch_latency 0\n")
+	return folder
+})
 
 // requireLoads has the simulator parse the modules and find each of their kernels.
 func requireLoads(t *testing.T, modules ...*emit.Module) {

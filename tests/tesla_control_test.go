@@ -31,7 +31,7 @@ var flagTests = []struct {
 	{"NOT_OVERFLOW", func(z, s, c, o bool) bool { return !o }},
 }
 
-func controlCases() []teslaCase {
+func controlCases() []asmCase {
 	var everyTest string
 	for i, test := range flagTests {
 		everyTest += fmt.Sprintf("; IADD R10 (C1.%s), R10, %#x", test.name, 1<<i)
@@ -42,7 +42,7 @@ func controlCases() []teslaCase {
 		}
 		return bits
 	}
-	vote := func(code string, all bool, test func(uint32) bool) teslaCase {
+	vote := func(code string, all bool, test func(uint32) bool) asmCase {
 		return perThread("LOP32I.AND.C0 o [0x7f], R4, 0x80;"+code+"; MVI R10 (C1.NE), 0xffffffff", func(thread int, a func(int) uint32) any {
 			for lane := range 32 {
 				if test(a(thread&^31+lane)&0x80) != all {
@@ -52,7 +52,7 @@ func controlCases() []teslaCase {
 			return all
 		})
 	}
-	return []teslaCase{
+	return []asmCase{
 		perThread("LOP32I.AND R2, R0, 0xf; R2C C1, R2"+everyTest, func(n int, _ func(int) uint32) any { return outcomes(n&1 != 0, n&2 != 0, n&4 != 0, n&8 != 0) }),
 		ints("IADD.C1 o [0x7f], R4, -R6"+everyTest, func(a, b, c uint32) any {
 			f := adder(32, a, ^b, 1)

@@ -43,13 +43,13 @@ func toInt(x float64, least, most, nan int64) int64 {
 
 var minusZero = math.Copysign(0, -1)
 
-func floatCases() []teslaCase {
+func floatCases() []asmCase {
 	// Adding 0 hides the sign of a zero.
 	const plusZero, plusZeroDouble = "; FADD R10, R10, R124", "; DADD R10, R10, R124"
-	function := func(code string, f func(float64) float64) teslaCase {
+	function := func(code string, f func(float64) float64) asmCase {
 		return singles(code, func(a, b, c float32) any { return approximately(f(float64(a))) })
 	}
-	return []teslaCase{
+	return []asmCase{
 		singles("FADD R10, R4, -R6", func(a, b, c float32) any { return a - b }),
 		singles("FADD32 R10, R4, R6; FMUL32 R10, R10, R8", func(a, b, c float32) any { return (a + b) * c }),
 		singles("FADD32I R10, R4, 0x3f800000; FMUL32I R10, R10, -0x41000000", func(a, b, c float32) any { return (a + 1) * -0.5 }),
@@ -95,9 +95,9 @@ func floatCases() []teslaCase {
 	}
 }
 
-func conversionCases() []teslaCase {
+func conversionCases() []asmCase {
 	signed, unsigned := func(x int64) *big.Float { return new(big.Float).SetInt64(x) }, func(x uint64) *big.Float { return new(big.Float).SetUint64(x) }
-	cases := []teslaCase{
+	cases := []asmCase{
 		ints("I2I.U32.U16 R10, R4H", func(a, b, c uint32) any { return a >> 16 }),
 		ints("I2I.S32.S16 R10, R4L", func(a, b, c uint32) any { return short(a) }),
 		ints("I2I.S32.S16.BEXT R10, R4L", func(a, b, c uint32) any { return int32(int8(a)) }),

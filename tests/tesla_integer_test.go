@@ -28,11 +28,11 @@ func choose[T any](condition bool, yes, no T) T {
 	return no
 }
 
-func integerCases() []teslaCase {
+func integerCases() []asmCase {
 	const setCarry = "IADD.C0 o [0x7f], R6, R8;"
 	const keepCarry, zeroAndSign = "; IADD R11 (C0.CARRY), R11, 0x4", "; IADD R11 (C0.EQU), R11, 0x1; IADD R11 (C0.SIGN), R11, 0x2"
 	onlyCarry := func(f withFlags) any { return withFlags{value: f.value, carry: f.carry} }
-	return []teslaCase{
+	return []asmCase{
 		ints("IADD R10, R4, R6", func(a, b, c uint32) any { return a + b }),
 		ints("IADD32 R10, R4, -R6; IADD32 R10, -R8, R10", func(a, b, c uint32) any { return a - b - c }),
 		ints("IADD32I R10, R4, 0xfffffffe", func(a, b, c uint32) any { return a - 2 }),

@@ -1,7 +1,7 @@
 package tests
 
 // dataModule has two constant banks, and variables with the names and bindings that the original refuses.
-var dataModule = teslaModule{
+var dataModule = asmModule{
 	sections: []elfSection{
 		{".nv.constant0", "0x11223344 0x8899aabb 0x00000005 0x00000007"},
 		{".nv.constant2", "0x0000002a"},
@@ -16,25 +16,25 @@ var dataModule = teslaModule{
 // structArgument is a second argument, for the kernel that has one.
 var structArgument = []byte{1, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0, 4, 0, 0, 0, 5, 0, 0, 0, 6, 0, 0, 0}
 
-func named(name string, c teslaCase) teslaCase {
+func named(name string, c asmCase) asmCase {
 	c.name = name
 	return c
 }
 
-func memoryCases() []teslaCase {
+func memoryCases() []asmCase {
 	// own points A1 at 16 bytes of shared memory for each thread, from 0x40 on.
 	const own = "R2A A1, R0, 0x4;"
 	const barrier = "BAR.ARV.WAIT b0, 0xfff;"
 	byValue := ints("IADD R10, g [0xb], g [0x7]", func(a, b, c uint32) any { return uint32(6 + 2) })
 	byValue.name, byValue.params = "by_value", ".param .u64 data, .param .align 8 .b8 fields[24]"
 	// update applies an atomic operation with a to c, and gives the old value and the new one.
-	update := func(operation string, model func(old, a, b uint32) uint32) teslaCase {
+	update := func(operation string, model func(old, a, b uint32) uint32) asmCase {
 		return ints(operation+"; GLD.U32 R11, global14 [R1]", func(a, b, c uint32) any { return uint64(model(c, a, b))<<32 | uint64(c) })
 	}
-	return []teslaCase{
+	return []asmCase{
 		named("MOV", ints("MOV R10, R4; MOV.U16 R10H, R6L", func(a, b, c uint32) any { return low(a) | b<<16 })),
 		named("add", ints("MVI R10, 0x80000001; MVI.U16 R10L, 0x1234", func(a, b, c uint32) any { return uint32(0x80001234) })),
-		named("R1", ints("MOV R10, g [0x1].U16; IADD.U16 R10H, g [0x4].U16, g [0x6].U16", func(a, b, c uint32) any { return uint32(1<<16 | teslaThreads) })),
+		named("R1", ints("MOV R10, g [0x1].U16; IADD.U16 R10H, g [0x4].U16, g [0x6].U16", func(a, b, c uint32) any { return uint32(1<<16 | caseThreads) })),
 		named("local_global14", ints("MVC R10, c [0x1] [0x1]; IADD R10, R10, c [0x2] [0x0]", func(a, b, c uint32) any { return uint32(9 + 42) }).withBank1("0 9")),
 		ints("LOP32I.AND R2, R4, 0x7; R2A A1, R2; MVC R10, c [0x0] [A1+0x0].U8", func(a, b, c uint32) any { return uint32(uint64(0x8899aabb11223344) >> (a & 7 * 8) & 0xff) }),
 		ints("MVC R10, c [0x0] [0x3].S16; MVC.U16 R10L, c [0x0] [0x1].U16", func(a, b, c uint32) any { return uint32(0xffff1122) }),
@@ -61,7 +61,7 @@ func memoryCases() []teslaCase {
 		perThread("R2A A3, R0, 0x2; ADA A3, A3, 0x8; A2R.S R10, A3", func(thread int, _ func(int) uint32) any { return uint32(4*thread + 8) }),
 		// Every thread adds one to a word under its lock.
 		ints("R2G.U32.U32 g [0x10], R124;"+barrier+"SSY L2; L1: G2R.U32.LCK.C0 R2, g [0x10].U32; IADD R2 (C0.LT), R2, 0x1; R2G.U32.U32.UNL g [0x10] (C0.LT), R2; BRA C0.GEU, L1; L2: NOP.S;"+barrier+"MOV R10, g [0x10]",
-			func(a, b, c uint32) any { return uint32(teslaThreads) }),
+			func(a, b, c uint32) any { return uint32(caseThreads) }),
 
 		update("GATOM.IADD.U32 R10, global14 [R1], R4", func(old, a, b uint32) uint32 { return old + a }),
 		update("GATOM.IMIN.S32 R10, global14 [R1], R4", func(old, a, b uint32) uint32 { return uint32(min(int32(old), int32(a))) }),

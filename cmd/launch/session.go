@@ -62,7 +62,7 @@ func (s *Simulator) Prepare(code *Code, options Options) (*Session, error) {
 		return nil, err
 	}
 	session := &Session{folder, code, options}
-	if err := errors.Join(configure(config, folder, code.Arch.Tesla() && !code.IsPTX), session.writeCode(), session.buildShim(s.Library)); err != nil {
+	if err := errors.Join(configure(config, folder, code.Arch.Tesla() && !code.IsPTX), session.writeCode(), session.buildShim(s)); err != nil {
 		session.Close()
 		return nil, err
 	}
@@ -71,9 +71,6 @@ func (s *Simulator) Prepare(code *Code, options Options) (*Session, error) {
 
 // Close removes the session's folder.
 func (s *Session) Close() { os.RemoveAll(s.folder) }
-
-// Shim is the library that a program has to be linked against, in place of CUDA's.
-func (s *Session) Shim() string { return s.path(shimName) }
 
 func (s *Session) path(name string) string { return filepath.Join(s.folder, name) }
 
@@ -110,13 +107,16 @@ func (s *Session) writeCode() error {
 	return errors.Join(failures...)
 }
 
-func (s *Session) buildShim(library string) error {
+func (s *Session) buildShim(simulator *Simulator) error {
 	err := errors.Join(
 		os.WriteFile(s.path("shim.cc"), []byte(shimSource), 0o666),
 		os.WriteFile(s.path("version"), []byte(shimName+" { global: cuda*; __cuda*; local: *; };\n"), 0o666),
-		os.Symlink(library, s.path("libcudart.so")))
+		os.Symlink(simulator.Library, s.path("libcudart.so")))
 	if err != nil {
 		return err
+	}
+	if compiled, found := simulator.shims.Load(s.code.Arch); found {
+		return os.WriteFile(s.path(shimName), compiled.([]byte), 0o777)
 	}
 	compiler := append(strings.Fields(cmp.Or(strings.TrimSpace(os.Getenv("CXX")), "c++")),
 		"-std=c++17", "-shared", "-fPIC", "-o", shimName, "shim.cc", fmt.Sprint("-DARCH=", int(s.code.Arch)),
@@ -126,7 +126,11 @@ func (s *Session) buildShim(library string) error {
 	if complaint, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("cannot compile the library that connects a program to the simulator (set CXX to the compiler that built it): %w\n%s", err, complaint)
 	}
-	return nil
+	compiled, err := os.ReadFile(s.path(shimName))
+	if err == nil {
+		simulator.shims.Store(s.code.Arch, compiled)
+	}
+	return err
 }
 
 // Run runs a program to its end. The error is an *exec.ExitError if the program
@@ -134,7 +138,7 @@ func (s *Session) buildShim(library string) error {
 func (s *Session) Run(command *exec.Cmd) error {
 	mode := map[bool]string{true: "1", false: "0"}[s.options.Functional]
 	command.Env = append(command.Environ(), "PTXPLUS_SESSION="+s.folder, "PTXPLUS_FUNCTIONAL="+mode,
-		"LD_PRELOAD="+strings.TrimSpace(s.Shim()+" "+os.Getenv("LD_PRELOAD")))
+		"LD_PRELOAD="+strings.TrimSpace(s.path(shimName)+" "+os.Getenv("LD_PRELOAD")))
 	command.SysProcAttr = dieWithParent()
 	signals := make(chan os.Signal, 8)
 	for _, sig := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGALRM} {

@@ -14,12 +14,17 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"cuobjdump_to_ptxplus/instlist"
 )
 
 // Simulator is a build of GPGPU-Sim.
-type Simulator struct{ Root, Library string }
+type Simulator struct {
+	Root, Library string
+	// shims holds the compiled shim for each architecture, for the next session.
+	shims sync.Map
+}
 
 // FindSimulator returns the build at GPGPUSIM_ROOT.
 func FindSimulator() (*Simulator, error) {
@@ -34,7 +39,7 @@ func FindSimulator() (*Simulator, error) {
 	// The simulator's setup_environment names the build in GPGPUSIM_CONFIG.
 	for _, build := range []string{os.Getenv("GPGPUSIM_CONFIG"), "*/cuda-12*/release", "*/cuda-12*/debug"} {
 		if found := glob(root, filepath.Join("lib", build, "libcudart.so")); len(found) > 0 {
-			return &Simulator{root, found[len(found)-1]}, nil
+			return &Simulator{Root: root, Library: found[len(found)-1]}, nil
 		}
 	}
 	return nil, fmt.Errorf("GPGPUSIM_ROOT is %s, which has no lib/*/cuda-12*/release/libcudart.so; build GPGPU-Sim there with CUDA 12", root)

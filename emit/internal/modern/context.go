@@ -204,9 +204,25 @@ var launchWords = map[int]value{
 	0xc: lower.Word("%nctaid.x"), 0x10: lower.Word("%nctaid.y"), 0x14: lower.Word("%nctaid.z"),
 	0x18: lower.R(lower.SharedWindow), 0x1c: zero, 0x20: lower.R(lower.LocalWindow), 0x24: zero,
 	0x28: lower.Imm(stackTop),
-	// Where the parameters are in the generic space. The simulator has no such
-	// window, so this is an address that it stops at if it is ever read.
-	0x50: lower.Imm(sharedWindows - stackTop), 0x54: zero,
+}
+
+// driverWord returns a word of bank 0 that is not a parameter.
+func (c *context) driverWord(offset int) value {
+	paramWindow, descriptor := 0x50, 0x118
+	if c.list.Arch >= 90 {
+		paramWindow, descriptor = 0xd0, 0x208
+	}
+	switch v, found := launchWords[offset]; {
+	case found:
+		return v
+	case offset == paramWindow:
+		// The simulator's generic space has no parameters, so this is an address that it stops at if it is ever read.
+		return lower.Imm(sharedWindows - stackTop)
+	case offset != paramWindow+4 && (offset&^4 != descriptor || c.list.Arch < 80):
+		c.Refusef("the simulator does not have the driver's word at c[0x0][%#x]", offset)
+	}
+	// The descriptor of global memory only carries cache hints.
+	return zero
 }
 
 // paramOffset returns where a byte of bank 0 is among the kernel's parameters.
@@ -228,19 +244,7 @@ func (c *context) constantWord(index, offset int) value {
 		if at, found := c.paramOffset(offset); found {
 			return lower.R(lower.Param + lower.Reg(at/4))
 		}
-		// The two words before the parameters' base on sm_90, or at 0x118 before it, describe global memory.
-		descriptor := 0x118
-		if c.list.Arch >= 90 {
-			descriptor = 0x208
-		}
-		v, found := launchWords[offset]
-		if !found && (offset&^4 != descriptor || c.list.Arch < 80) {
-			c.Refusef("the simulator does not have the driver's word at c[0x0][%#x]", offset)
-		}
-		if !found {
-			return zero
-		}
-		return v
+		return c.driverWord(offset)
 	}
 	bank := c.bank(index)
 	switch {

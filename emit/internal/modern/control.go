@@ -36,7 +36,7 @@ func controlRules() []rule {
 		variants("LDGDEPBAR", lower.Row{From: 80, PTXPlus: "nop"}, nothing),
 		variants("CGAERRBAR ENDCOLLECTIVE", lower.Row{From: 90, PTXPlus: "nop"}, nothing),
 		variants("DEPBAR", lower.Row{Mods: "LE", Forms: "n i; n i z; z", PTXPlus: "nop", Limits: "The simulator's scoreboard waits instead."}, nothing),
-		variants("NANOSLEEP", lower.Row{Forms: "x", PTXPlus: "nop", Limits: "No time passes."}, nothing),
+		variants("NANOSLEEP", lower.Row{Mods: "WARP", Forms: "x", PTXPlus: "nop", Limits: "No time passes."}, nothing),
 		variants("BAR", lower.Row{Mods: "!SYNC|ARV DEFER_BLOCKING", Forms: "x; x x", PTXPlus: "bar.sync, bar.arrive"}, barrier),
 		variants("BAR", lower.Row{Mods: "!RED !AND|OR|POPC DEFER_BLOCKING", Forms: "x p~; x x p~", PTXPlus: "bar.red; for POPC, an atomic sum between three barriers"}, barrier),
 		variants("B2R", lower.Row{Mods: "!RESULT", Forms: "r; r p", PTXPlus: "mov"}, func(c *context) {
@@ -171,7 +171,7 @@ func (c *context) invoke(target callee) {
 			if c.list.Arch >= 90 {
 				pointer = c.Calc("add.u32", pointer, lower.R(lower.General+r+1))
 			}
-			c.Op("mov.bb64", lower.Mem("l", zero, int64(8*i)), lower.Vector(pointer, zero))
+			c.Op("mov.wb.bb64", lower.Mem("l", zero, int64(8*i)), lower.Vector(pointer, zero))
 		}
 		c.Do("call.uni vprintf, ($format, $arguments)")
 	default:

@@ -4,12 +4,13 @@ import (
 	"sync"
 
 	"cuobjdump_to_ptxplus/emit/internal/lower"
+	"cuobjdump_to_ptxplus/instlist"
 )
 
 func logicRules() []rule {
 	return lower.Join(
 		variants("LOP3 ULOP3", lower.Row{Mods: "!LUT", Forms: "ru x x x i p~; p ru x x x i p~", PTXPlus: "the fewest of and, or, xor, andn, orn and not"}, logicOnWords),
-		variants("PLOP3 UPLOP3", lower.Row{Mods: "!LUT", Forms: "p p p~ p~ p~ i i", PTXPlus: "as LOP3"}, logicOnPredicates),
+		variants("PLOP3 UPLOP3", lower.Row{Mods: "!LUT", Forms: "p p pru~. pru~. pru~. i i", PTXPlus: "as LOP3"}, logicOnPredicates),
 	)
 }
 
@@ -108,13 +109,26 @@ func logicOnWords(c *context) {
 		return
 	}
 	c.setPredicate(c.predicate(0), func(dst value) {
-		c.combine(dst, func(guard lower.Guard, flags value) {
-			if !guard.Always() {
-				c.Refusef("the predicate cannot be combined with itself")
-			}
+		if other := c.predicate(6); other.isFalse() {
+			c.evaluate(c.dst(1).WithFlags(dst, "|"), t, inputs)
+		} else {
+			flags := c.Temp()
 			c.evaluate(c.dst(1).WithFlags(flags, "|"), t, inputs)
-		}, "OR", c.predicate(6))
+			c.merge(dst, flags, "OR", other)
+		}
 	})
+}
+
+// predicateOrSign reads a predicate, or a register's sign as in R4.SIGN.
+func (c *context) predicateOrSign(i int) predicate {
+	o := c.arg(i)
+	if isPredicate(o) != (o.Text == "") || o.Text != "" && o.Text != ".SIGN" {
+		c.Refusef("expected a predicate or a register's .SIGN")
+	}
+	if isPredicate(o) {
+		return c.predicate(i)
+	}
+	return predicate{reg: c.Calc("shr.u32", c.raw(i), lower.Imm(31)), negated: !o.Is(instlist.Inverted)}
 }
 
 // logicOnPredicates works on the last bit of the $p form, in which 0 is true.
@@ -122,7 +136,7 @@ func logicOnPredicates(c *context) {
 	var inputs [3]value
 	tables := [2]truthTable{^truthTable(c.arg(5).Imm), ^truthTable(c.arg(6).Imm)}
 	for i := range inputs {
-		p := c.predicate(2 + i)
+		p := c.predicateOrSign(2 + i)
 		if inputs[i] = p.reg; p.constant {
 			inputs[i] = trueBits
 		}

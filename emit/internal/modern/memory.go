@@ -28,7 +28,7 @@ func memoryRules() []rule {
 		variants("LDC ULDC", lower.Row{Mods: sizes, Forms: "ru c", PTXPlus: "ld.param, or mov from the bank"}, loadConstant),
 		variants("LDGSTS", lower.Row{From: 80, Mods: sizes + " E BYPASS ZFILL" + scopes + prefetch, Forms: "m m; m m p~", PTXPlus: "a load and a store",
 			Limits: "The copy is not asynchronous: the warp waits for the load."}, copyToShared),
-		variants("QSPC", lower.Row{Mods: "E !G|S|L", Forms: "p r m; r m", PTXPlus: "a range test of the address"}, querySpace),
+		variants("QSPC", lower.Row{Mods: "E !G|S|L|D", Forms: "p r m; r m", PTXPlus: "a range test of the address", Limits: "Without clusters, distributed shared memory is the block's own."}, querySpace),
 		variants("MEMBAR", lower.Row{Mods: "!SC|ALL !CTA|GPU|SYS|VC", PTXPlus: "membar"}, func(c *context) {
 			c.Do(map[string]string{"CTA": "membar.cta", "GPU": "membar.gl", "VC": "membar.gl", "SYS": "membar.sys"}[c.mods[1]])
 		}),
@@ -106,14 +106,19 @@ func (c *context) transfer(verb string, in space, at value, kind lower.IntType, 
 	if verb == "ld" && (c.in.Has("STRONG") && !c.in.Has("CTA") && !c.in.Has("SM") || c.in.Has("BYPASS")) && in != shared {
 		cache = ".cg"
 	}
+	// The timing model aborts on a mov from global or local memory that names no cache policy.
+	policy := cache
+	if policy == "" && (in == global || in == local) {
+		policy = map[string]string{"ld": ".ca", "st": ".wb"}[verb]
+	}
 	switch {
 	case in == generic:
 		return verb + cache + [...]string{1: "", 2: ".v2", 4: ".v4"}[words] + kind.String(), at
 	case words > 1:
-		return "mov" + cache + [...]string{2: ".bb64", 4: ".bb128"}[words], at.InSpace(in.prefix)
+		return "mov" + policy + [...]string{2: ".bb64", 4: ".bb128"}[words], at.InSpace(in.prefix)
 	case in == local:
 		// ld.local would add the simulator's own stack pointer, which callp moves.
-		return "mov" + kind.String(), at.InSpace(in.prefix)
+		return "mov" + policy + kind.String(), at.InSpace(in.prefix)
 	}
 	return verb + in.modifier + cache + kind.String(), at
 }
@@ -164,8 +169,7 @@ func loadConstant(c *context) {
 		return
 	default:
 		if bank := c.bank(int(o.Bank)); bank != nil {
-			name, _ := c.transfer("ld", local, at, kind, words)
-			c.Op(name, dst, at.InSpace(c.sectionName(bank.Section)))
+			c.Op("mov"+[...]string{1: kind.String(), 2: ".bb64", 4: ".bb128"}[words], dst, at.InSpace(c.sectionName(bank.Section)))
 		}
 	}
 	c.extendByte(dst, kind)
@@ -235,7 +239,7 @@ func querySpace(c *context) {
 	switch strings.ToLower(c.mods[1]) {
 	case "g":
 		name = "setp.ge.u32"
-	case "s":
+	case "s", "d":
 		low = sharedWindows
 	default:
 		high = sharedWindows

@@ -109,11 +109,11 @@ func (c *context) access(verb string, address, data int) (name string, at, regis
 		registers = c.wide(data, kind.Bits/32)
 	}
 	if o.Is(instlist.PostIncrement) {
-		// Only mov takes a post-increment.
-		if name = map[int]string{64: "mov.bb64", 128: "mov.bb128"}[kind.Bits]; name == "" {
-			name = "mov" + lower.IntType{Bits: kind.Bits}.String()
+		// Only mov takes a post-increment, and the timing model needs its cache policy.
+		if name = map[int]string{64: ".bb64", 128: ".bb128"}[kind.Bits]; name == "" {
+			name = lower.IntType{Bits: kind.Bits}.String()
 		}
-		return name, at, registers
+		return map[string]string{"ld": "mov.ca", "st": "mov.wb"}[verb] + name, at, registers
 	}
 	if name = verb + ".global"; o.Space == instlist.Local {
 		name = verb + ".local"

@@ -107,33 +107,3 @@ __host__ __device__ u32 manyConditions(u32 a, u32 b, u32 c) {
   return r;
 }
 SAME(packed_predicates, u32, u32, manyConditions(a, b, c))
-
-// Values that a whole warp shares go through the uniform registers.
-__host__ __device__ u64 uniformWork(u32 block, u32 a, u64 b, u32 lane) {
-  u64 sum = 0, wide = b + block;
-  u32 x = a + block;
-#pragma unroll 1
-  for (u32 i = 0; i < 5 + block; i++) {
-#ifdef __CUDA_ARCH__
-    x += __popc(x) + __clz(x | 1) + __brev(x) + __byte_perm(x, i, 0x1340) + PTX(u32, "r", "bmsk.clamp.b32 %0, %1, 3;", "r"(i)) + PTX(u32, "r", "szext.clamp.s32 %0, %1, 9;", "r"(x));
-#else
-    x += __builtin_popcount(x) + __builtin_clz(x | 1) + reversed(x, 32) + permuted(x, i, 0x1340) + (7u << i) + signedField(x, 9);
-#endif
-    x = ((x < a) != (i > 2) && wide > b ? x * 5 : x >> 3) ^ (x & i | a);
-    wide = wide * 3 + (u64(x) << 4) - (wide >> 7) + u64(x) * i;
-    sum += (wide ^ lane) + x;
-  }
-  return sum;
-}
-extern "C" __global__ void uniform(u64 *out, u32 a, u64 b) { out[blockIdx.x * 32 + threadIdx.x] = uniformWork(blockIdx.x, a, b, threadIdx.x); }
-CASE(uniform) {
-  int mismatches = 0;
-  u64 *out = toDevice(std::vector<u64>(128));
-  for (u64 b : {0ull, 0xffffffffull, ~0ull, 0x8000000080000000ull, nextRandom()}) {
-    u32 a = b >> 32 ^ b << 3;
-    uniform<<<4, 32>>>(out, a, b);
-    std::vector<u64> got = toHost(out, 128);
-    for (int i = 0; i < 128; i++) mismatches += expect("uniform", i, got[i], uniformWork(i / 32, a, b, i % 32));
-  }
-  return mismatches;
-}

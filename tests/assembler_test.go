@@ -9,10 +9,10 @@ import (
 	"strings"
 )
 
-// teslaKernel is a kernel written by hand. Instructions are separated by
+// asmKernel is a kernel written by hand. Instructions are separated by
 // semicolons, may start with a label such as "L1:", and may end in "#" and the
 // high word of their encoding.
-type teslaKernel struct {
+type asmKernel struct {
 	name, code string
 	// params is the PTX parameter list; the default is one pointer.
 	params string
@@ -22,9 +22,11 @@ type teslaKernel struct {
 	info string
 }
 
-// teslaModule assembles kernels into what cuobjdump 4 would print.
-type teslaModule struct {
-	kernels []teslaKernel
+// asmModule assembles kernels into what cuobjdump would print.
+type asmModule struct {
+	// modern makes it sm_90 instead of sm_13.
+	modern  bool
+	kernels []asmKernel
 	// declarations is added to the PTX.
 	declarations string
 	// sections come first, so the n-th has the ELF index n, counted from 1.
@@ -40,7 +42,7 @@ var (
 	shortOpcode  = regexp.MustCompile(`^[A-Z]+32[. ]`)
 )
 
-func (k teslaKernel) assemble() (listing, words, bank string) {
+func (k asmKernel) assemble(modern bool) (listing, words, bank string) {
 	type line struct {
 		pc, size int
 		text     string
@@ -52,7 +54,9 @@ func (k teslaKernel) assemble() (listing, words, bank string) {
 			addresses[strings.TrimSpace(label)], text = fmt.Sprintf("%#x", pc), rest
 		}
 		size := 8
-		if text = strings.TrimSpace(text); shortOpcode.MatchString(text) {
+		if text = strings.TrimSpace(text); modern {
+			size = 16
+		} else if shortOpcode.MatchString(text) {
 			size = 4
 		}
 		lines, pc = append(lines, line{pc, size, text}), pc+size
@@ -64,7 +68,10 @@ func (k teslaKernel) assemble() (listing, words, bank string) {
 	for _, l := range lines {
 		text, given, _ := strings.Cut(l.text, " #")
 		high := must(strconv.ParseUint(cmp.Or(given, "780"), 16, 32))
-		if l.size == 4 {
+		if modern {
+			fmt.Fprintf(&out, "        /*%04x*/  %s ;\n", l.pc, resolve(text))
+			hex.WriteString("0x00000000 0x00000000 0x00000000 0x00000000\n")
+		} else if l.size == 4 {
 			fmt.Fprintf(&out, "\t/*%04x*/     /*0x00000000        */ \t%s;\n", l.pc, resolve(text))
 			hex.WriteString("0x00000000\n")
 		} else {
@@ -78,10 +85,10 @@ func (k teslaKernel) assemble() (listing, words, bank string) {
 	return out.String(), hex.String(), bank
 }
 
-func (m teslaModule) texts() texts {
+func (m asmModule) texts() texts {
 	var ptx, sass, bodies, table strings.Builder
 	ptx.WriteString("\t.version 1.4\n\t.target sm_13\n" + m.declarations + "\n")
-	sass.WriteString("\tcode for sm_13\n")
+	sass.WriteString("\tcode for " + choose(m.modern, "sm_90\n", "sm_13\n"))
 	symbols, index := slices.Clone(m.symbols), 0
 	section := func(name, body string) {
 		index++
@@ -97,7 +104,7 @@ func (m teslaModule) texts() texts {
 		section(s.name, s.words)
 	}
 	for _, k := range m.kernels {
-		listing, words, bank := k.assemble()
+		listing, words, bank := k.assemble(m.modern)
 		fmt.Fprintf(&ptx, "\t.entry %s (%s)\n\t{\n\texit;\n\t}\n", k.name, cmp.Or(k.params, ".param .u64 data_"+k.name))
 		fmt.Fprintf(&sass, "\t\tFunction : %s\n%s\t\t..........\n\n", k.name, listing)
 		section(".text."+k.name, "bar = 1\treg = 16\tlmem=64\tsmem=8256\n"+words)
@@ -118,7 +125,7 @@ func (m teslaModule) texts() texts {
 
 // oneKernel is a module of one kernel named k.
 func oneKernel(code string) texts {
-	return teslaModule{kernels: []teslaKernel{{name: "k", code: code, bank1: "1 2 3 4"}}}.texts()
+	return asmModule{kernels: []asmKernel{{name: "k", code: code, bank1: "1 2 3 4"}}}.texts()
 }
 
 // imad is the high word of a long IMAD with an adder mode and a condition register.
