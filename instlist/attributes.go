@@ -97,6 +97,15 @@ func (m *merger) mergeSignatures() {
 		}
 		declared[k], k.Params = true, signature.Params
 	}
+	textures := map[string]bool{}
+	for _, name := range m.Textures {
+		textures[name] = true
+	}
+	for _, symbol := range m.Symbols {
+		if symbol.Type == TextureSymbol && !textures[symbol.Name] {
+			m.errors.Addf(m.PTX, source.NoPos, "lacks texture %s, which %s has (is the file cut short, or from another program?)", symbol.Name, m.ELF.Name)
+		}
+	}
 	for _, k := range m.Kernels {
 		if k.Entry && !declared[k] && k.Name != DummyKernel {
 			m.errors.Addf(m.PTX, source.NoPos, "lacks kernel %s, which %s has (is the file cut short, or from another program?)", k.Name, m.SASS.Name)
@@ -107,9 +116,8 @@ func (m *merger) mergeSignatures() {
 // describeWithoutPTX fills in what the PTX of an sm_1x module would have said.
 func (m *merger) describeWithoutPTX() {
 	m.Version, m.Targets = "1.4", []string{m.Arch.String()}
-	const textureSymbol = 10
 	for _, symbol := range m.Symbols {
-		if symbol.Type == textureSymbol {
+		if symbol.Type == TextureSymbol {
 			m.Textures = append(m.Textures, symbol.Name)
 		}
 	}

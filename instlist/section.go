@@ -50,6 +50,7 @@ const (
 	ObjectSymbol   SymbolType = 1
 	FunctionSymbol SymbolType = 2
 	SectionSymbol  SymbolType = 3
+	TextureSymbol  SymbolType = 10
 	// RelocatableObjectSymbol is a variable in an object that is not linked yet.
 	RelocatableObjectSymbol SymbolType = 13
 )

@@ -2,6 +2,7 @@
 package ptx
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -76,7 +77,14 @@ func (p *parser) version(t lexer.Token) {
 	}
 }
 
-func (p *parser) target(t lexer.Token) { p.list.Targets = append(p.list.Targets, p.name(t)) }
+func (p *parser) target(t lexer.Token) {
+	name := p.name(t)
+	known := slices.Contains([]string{"map_f64_to_f32", "debug", "texmode_unified", "texmode_independent"}, name)
+	if _, number, found := strings.Cut(name, "_"); !known && (!found || len(number) < 2 || number[0] > '9') {
+		p.errors.Addf(p.file, t.Start, "unknown target %s (is the file cut short?)", name)
+	}
+	p.list.Targets = append(p.list.Targets, name)
+}
 
 func (p *parser) name(t lexer.Token) string {
 	if t.End-t.Start > instlist.MaxNameLength {

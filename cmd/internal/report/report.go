@@ -125,5 +125,6 @@ func (s *Summary) PrintKernels(w io.Writer) {
 func (s *Summary) WriteJSON(w io.Writer) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
 	return encoder.Encode(s)
 }

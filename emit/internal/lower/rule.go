@@ -76,8 +76,8 @@ type compiled[C any] struct {
 	groups   [][]string
 	required []int
 	// own counts the groups that are not common to every row.
-	own int
-	forms    [][]shape
+	own   int
+	forms [][]shape
 }
 
 // Table finds the rule for an instruction.

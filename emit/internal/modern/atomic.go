@@ -76,6 +76,9 @@ func atomic(in space) func(*context) {
 		case operation == "CAST":
 			// It only tells whether the swap happened.
 			c.Op("selp.u32", c.dst(at-1), one, zero, c.Calc("setp.eq"+lower.IntType{Bits: 32 * words}.String(), old, operand))
+			if words == 2 {
+				c.Op("mov.u32", c.dstWord(at-1, 1), zero)
+			}
 		case words == 2:
 			c.Op("mov.b64", c.dstWords(at-1, 2), old)
 		default:

@@ -208,17 +208,17 @@ var launchWords = map[int]value{
 
 // driverWord returns a word of bank 0 that is not a parameter.
 func (c *context) driverWord(offset int) value {
-	paramWindow, descriptor := 0x50, 0x118
+	constantWindow, descriptor := 0x50, 0x118
 	if c.list.Arch >= 90 {
-		paramWindow, descriptor = 0xd0, 0x208
+		constantWindow, descriptor = 0xd0, 0x208
 	}
 	switch v, found := launchWords[offset]; {
 	case found:
 		return v
-	case offset == paramWindow:
-		// The simulator's generic space has no parameters, so this is an address that it stops at if it is ever read.
-		return lower.Imm(sharedWindows - stackTop)
-	case offset != paramWindow+4 && (offset&^4 != descriptor || c.list.Arch < 80):
+	case offset == constantWindow && c.list.Bank(c.kernel, variableBank) != nil:
+		// The simulator keeps constants in global memory, where generic loads reach them.
+		return lower.Imm(c.addresses[c.list.Bank(c.kernel, variableBank).Section])
+	case offset&^4 != constantWindow && (offset&^4 != descriptor || c.list.Arch < 80):
 		c.Refusef("the simulator does not have the driver's word at c[0x0][%#x]", offset)
 	}
 	// The descriptor of global memory only carries cache hints.

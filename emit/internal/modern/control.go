@@ -2,7 +2,6 @@ package modern
 
 import (
 	"fmt"
-	"strings"
 
 	"cuobjdump_to_ptxplus/emit/internal/lower"
 	"cuobjdump_to_ptxplus/instlist"
@@ -38,7 +37,7 @@ func controlRules() []rule {
 		variants("DEPBAR", lower.Row{Mods: "LE", Forms: "n i; n i z; z", PTXPlus: "nop", Limits: "The simulator's scoreboard waits instead."}, nothing),
 		variants("NANOSLEEP", lower.Row{Mods: "WARP", Forms: "x", PTXPlus: "nop", Limits: "No time passes."}, nothing),
 		variants("BAR", lower.Row{Mods: "!SYNC|ARV DEFER_BLOCKING", Forms: "x; x x", PTXPlus: "bar.sync, bar.arrive"}, barrier),
-		variants("BAR", lower.Row{Mods: "!RED !AND|OR|POPC DEFER_BLOCKING", Forms: "x p~; x x p~", PTXPlus: "bar.red; for POPC, an atomic sum between three barriers"}, barrier),
+		variants("BAR", lower.Row{Mods: "!RED !AND|OR|POPC DEFER_BLOCKING", Forms: "x p~; x x p~", PTXPlus: "an atomic sum between three barriers"}, barrier),
 		variants("B2R", lower.Row{Mods: "!RESULT", Forms: "r; r p", PTXPlus: "mov"}, func(c *context) {
 			c.Op("mov.u32", c.dst(0), lower.R(lower.Reduced))
 			if len(c.in.Args) == 2 {
@@ -195,21 +194,24 @@ func barrier(c *context) {
 		}
 		c.Do("bar.arrive", operands...)
 	default:
-		if vote := c.boolean(c.predicate(last)); c.mods[1] == "POPC" {
-			c.countAtBarrier(operands, vote)
-		} else {
-			c.Access("bar.red."+strings.ToLower(c.mods[1])+".u32", lower.R(lower.Reduced), append(operands, vote)...)
-		}
+		c.reduceAtBarrier(operands, c.predicate(last))
 	}
 }
 
-// countAtBarrier counts in the exchange area, because the simulator aborts on bar.red.popc.
-func (c *context) countAtBarrier(barrier []value, vote value) {
+// reduceAtBarrier counts votes in the exchange area. The simulator's bar.red
+// never clears its totals, and aborts on .popc.
+func (c *context) reduceAtBarrier(barrier []value, vote predicate) {
+	operation, result, count := c.mods[1], lower.R(lower.Reduced), c.Temp()
+	vote.negated = vote.negated != (operation == "AND")
+	c.choose(".u32", count, vote, one, zero)
 	counter := lower.Mem("", c.Calc("mad.lo.u32", barrier[0], lower.Imm(4), lower.Imm(barrierCounters)), 0)
 	c.Do("bar.sync", barrier...)
 	c.Op("st.shared.u32", counter, zero)
 	c.Do("bar.sync", barrier...)
-	c.Access("atom.shared.add.u32", c.Temp(), counter, c.Calc("selp.u32", one, zero, vote))
+	c.Access("atom.shared.add.u32", c.Temp(), counter, count)
 	c.Do("bar.sync", barrier...)
-	c.Access("ld.shared.u32", lower.R(lower.Reduced), counter)
+	c.Access("ld.shared.u32", result, counter)
+	if operation != "POPC" {
+		c.Op(map[string]string{"AND": "set.eq.u32.u32", "OR": "set.ne.u32.u32"}[operation], result, result, zero)
+	}
 }

@@ -57,7 +57,8 @@ func (l *Layout) Place(list *instlist.InstList) *Placement {
 			if p.renamed[name] = name; reserved || l.names[name] > 0 {
 				p.renamed[name] = fmt.Sprint(name, "$", l.names[name])
 			}
-			l.names[name]++
+			// A copy, or the layout would keep every module's text alive.
+			l.names[strings.Clone(name)]++
 		}
 	}
 	for _, v := range list.Variables {

@@ -40,10 +40,11 @@ func memoryRules() []rule {
 type space struct{ modifier, prefix string }
 
 var (
-	global  = space{".global", "g"}
-	shared  = space{".shared", "s"}
-	local   = space{".local", "l"}
-	generic = space{}
+	global   = space{".global", "g"}
+	shared   = space{".shared", "s"}
+	local    = space{".local", "l"}
+	constant = space{modifier: ".const"}
+	generic  = space{}
 )
 
 // address returns memory operand i. Only the low word of a 64-bit address counts.
@@ -154,7 +155,7 @@ func store(in space) func(*context) {
 func loadConstant(c *context) {
 	o := c.arg(1)
 	kind, words := c.accessSize()
-	dst, at := c.dstWords(0, words), c.address(1, space{})
+	dst, at := c.dstWords(0, words), c.address(1, constant)
 	direct := at.Base().IsZero()
 	offset, isParam := c.paramOffset(int(o.Imm))
 	vector := [...]string{1: "", 2: ".v2", 4: ".v4"}[words]

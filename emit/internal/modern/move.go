@@ -49,6 +49,8 @@ var specialRegisters = map[string]value{
 	"SR_TID.X": lower.Word("%tid.x"), "SR_TID.Y": lower.Word("%tid.y"), "SR_TID.Z": lower.Word("%tid.z"),
 	"SR_CTAID.X": lower.Word("%ctaid.x"), "SR_CTAID.Y": lower.Word("%ctaid.y"), "SR_CTAID.Z": lower.Word("%ctaid.z"),
 	"SR_LANEID": lane, "SR_CLOCKLO": lower.Word("%clock"), "SRZ": zero, "SR_CLOCKHI": zero,
+	// The lowest address of the stack, which -G code checks. Below it are printf's parameters.
+	"SR_LMEMHIOFF": lower.Imm(16),
 	// Without clusters, each block is the first of its own.
 	"SR_CgaCtaId": zero,
 	// sm_90 puts the window in the high word of a generic address; see genericAddress.

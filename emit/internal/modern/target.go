@@ -43,6 +43,8 @@ type Target struct {
 
 const (
 	codeStart = 0x0100_0000
+	// variableBank holds the __constant__ variables.
+	variableBank = 3
 	// addressBank holds the addresses of variables and functions.
 	addressBank = 4
 )
