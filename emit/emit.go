@@ -1,6 +1,8 @@
 // Package emit writes PTXPlus from an InstList.
 package emit
 
+//go:generate go run ../cmd/internal/reference ../docs/instructions.md
+
 import (
 	"fmt"
 	"io"
@@ -25,6 +27,8 @@ type (
 	Refusal = lower.Refusal
 	// Listing is a piece of the output, with what was learned in writing it.
 	Listing = lower.Listing
+	// Variable is a variable that the host can ask for.
+	Variable = lower.Variable
 	// Layout places the modules of one program, in order, so that they can be loaded together.
 	Layout = modern.Layout
 	// Placement is where a Layout put a module.

@@ -73,6 +73,7 @@ func memoryCases() []asmCase {
 		update("GATOM.EXCH.U32 R10, global14 [R1], R4", func(old, a, b uint32) uint32 { return a }),
 		update("GATOM.CAS.U32 R10, global14 [R1], R4, R6", func(old, a, b uint32) uint32 { return choose(old == a, b, old) }),
 		update("MOV R10, R8; GRED.XOR.U32 global14 [R1], R4", func(old, a, b uint32) uint32 { return old ^ a }),
+		update("MOV R10, R8; ISET.C0 o [0x7f], R4, R6, LT; GRED.IADD.S32 global14 [R1] (C0.NE), R4", func(old, a, b uint32) uint32 { return old + a*bit(a < b) }),
 		longs("GATOM.IADD.U64 R2, global14 [R1], R4; GATOM.EXCH.U64 R10, global14 [R1], R2", func(a, b, c uint64) any { return a + c }),
 	}
 }

@@ -19,11 +19,10 @@ import (
 type Code struct {
 	Arch instlist.Arch
 	// Files are PTXPlus, or PTX if IsPTX is set.
-	Files   []File
-	IsPTX   bool
-	Kernels []Kernel
-	// Variables are the names under which the files declare variables.
-	Variables []string
+	Files     []File
+	IsPTX     bool
+	Kernels   []Kernel
+	Variables []emit.Variable
 }
 
 // File is one text that the simulator loads.

@@ -92,8 +92,8 @@ func (s *Session) writeCode() error {
 				k.Name, s.code.Arch, max(k.Regs, 1), k.SharedSize, k.LocalSize)
 		}
 	}
-	for _, name := range s.code.Variables {
-		fmt.Fprintf(&names, "%s \n", name)
+	for _, v := range s.code.Variables {
+		fmt.Fprintf(&names, "%s %d\n", v.Name, v.Address)
 	}
 	failures = append(failures, os.Mkdir(s.path("bin"), 0o777))
 	// The simulator takes a checksum of the program, which it knows by this name.

@@ -27,10 +27,11 @@ struct State {
   void *simulator;
   FILE *log;
   std::ofstream logStream;
-  // The kernels and variables that we have; a kernel that was refused maps to the reason.
+  // What we have: a variable maps to its address, and a kernel that was refused to the reason.
   std::map<std::string, std::string> names;
   std::map<std::string, int> registrations;
   std::map<const void *, std::string> kernels;
+  std::map<const void *, std::pair<std::string, size_t>> variables;
   std::map<char *, size_t> managed;
   // The simulator would go on with the part of the code that it could read.
   bool syntaxError;
@@ -220,6 +221,9 @@ struct Shape {
 };
 thread_local std::vector<Shape> shapes;
 
+// The simulator takes cudaStreamLegacy and cudaStreamPerThread for pointers.
+void *plain(void *stream) { return reinterpret_cast<uintptr_t>(stream) <= 2 ? nullptr : stream; }
+
 enum { hostToDevice = 1, deviceToHost = 2 };
 
 // Managed memory is mapped at its device address, and copied around each call that may use it.
@@ -256,6 +260,7 @@ void __cudaRegisterFunction(void **handle, const char *host, char *, const char 
 void __cudaRegisterVar(void **handle, char *host, char *, const char *name, int, size_t size, int constant, int) {
   InSessionFolder inside;
   char *ours = registeredName(name);
+  state->variables[host] = {ours, size};
   // The simulator stops at the flags of a variable that has external linkage.
   real(__func__, handle, host, ours, ours, 0, size, constant, 0);
 }
@@ -279,10 +284,21 @@ int cudaLaunchKernel(const void *host, Dim3 grid, Dim3 block, void **args, size_
   if (!found->second.empty()) fail("cannot translate kernel " + name + ": " + found->second);
   return withManagedMemory([&] {
     // The simulator takes the shape only from here.
-    real("__cudaPushCallConfiguration", grid, block, shared, stream);
-    return real("cudaLaunchKernel", host, grid, block, args, shared, stream);
+    real("__cudaPushCallConfiguration", grid, block, shared, plain(stream));
+    return real("cudaLaunchKernel", host, grid, block, args, shared, plain(stream));
   });
 }
+
+int cudaStreamSynchronize(void *stream) { return plain(stream) ? real(__func__, stream) : real("cudaDeviceSynchronize"); }
+int cudaEventRecord(void *event, void *stream) { return real(__func__, event, plain(stream)); }
+
+int cudaGetSymbolAddress(uintptr_t *address, const void *host) {
+  auto found = state->names.find(state->variables[host].first);
+  if (found == state->names.end()) fail("cudaGetSymbolAddress works only with a variable of the program's machine code");
+  *address = std::stoul(found->second);
+  return 0;
+}
+int cudaGetSymbolSize(size_t *size, const void *host) { return *size = state->variables[host].second, 0; }
 
 int cudaGetDeviceProperties_v2(void *properties, int device) { return real("cudaGetDeviceProperties", properties, device); }
 
@@ -355,6 +371,7 @@ int cudaMemAdvise() { return 0; }
 int cudaHostRegister() { return 0; }
 int cudaHostUnregister() { return 0; }
 int cudaDeviceSetCacheConfig() { return 0; }
+int cudaSetDeviceFlags() { return 0; }
 int cudaProfilerStart() { return 0; }
 int cudaProfilerStop() { return 0; }
 

@@ -49,6 +49,10 @@ type Builder struct {
 	mustExist flow.Set
 	// Routines is the helper routines that the output calls, in order of first use.
 	Routines []*Routine
+	// Rare tells that the current instruction hardly ever runs.
+	Rare bool
+	// emulates tells that an instruction which is not Rare calls a routine.
+	emulates bool
 
 	prune     bool
 	poolName  string

@@ -42,6 +42,12 @@ type Refusal struct {
 	Reason string
 }
 
+// Variable is a variable's name in the output, and its address in the simulator.
+type Variable struct {
+	Name    string
+	Address int
+}
+
 // Listing is the output for one kernel.
 type Listing struct {
 	Options
@@ -52,9 +58,9 @@ type Listing struct {
 	SASS, PTXPlus int
 	// Name is what the output calls the kernel.
 	Name string
-	// Variables are the names of the variables that Text declares for the host to use.
-	Variables []string
-	// Emulates tells that the kernel calls a routine in place of one instruction.
+	// Variables are those that Text declares for the host to use.
+	Variables []Variable
+	// Emulates tells that the kernel calls a routine in place of one instruction, and not just on a rare path.
 	Emulates bool
 	Refusals []Refusal
 
@@ -194,8 +200,8 @@ next:
 
 // Routines adds the helper routines that the builder called. They go after the kernel's code.
 func (l *Listing) Routines(b *Builder) {
+	l.Emulates = b.emulates
 	for _, routine := range b.Routines {
-		l.Emulates = true
 		l.Helper(routine.Name, routine.text())
 	}
 }

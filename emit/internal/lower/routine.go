@@ -37,6 +37,7 @@ func (b *Builder) Call(routine *Routine) {
 	if !slices.ContainsFunc(b.Routines, func(r *Routine) bool { return r.Name == routine.Name }) {
 		b.Routines = append(b.Routines, routine)
 	}
+	b.emulates = b.emulates || !b.Rare
 	b.BranchOver()
 	b.Do("callp", Word("l_"+routine.Name))
 }

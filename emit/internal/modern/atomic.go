@@ -27,6 +27,8 @@ func atomicRules() []rule {
 
 // atomicAddress clears the upper bits of the base, because atom reads all 64.
 func (c *context) atomicAddress(i int, in space) value {
+	// The timing model waits for ever for the lanes that fail an atom's guard.
+	c.BranchOver()
 	at := c.address(i, in)
 	if int32(at.Bits()) < 0 || in == shared {
 		return lower.Mem("", c.Calc("mad.lo.u32", at.Base(), one, lower.Imm(at.Bits())), 0)

@@ -34,6 +34,7 @@ type context struct {
 
 func (c *context) translate(index int) *lower.Row {
 	c.index, c.in = index, c.plan.nodes[index].Inst
+	c.Rare = c.plan.nodes[index].slowPath
 	rule, refusal := table().Match(c.list.Arch, c.in, &c.mods)
 	if rule == nil {
 		c.Refusef("%s", refusal)

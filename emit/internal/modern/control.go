@@ -13,7 +13,7 @@ func controlRules() []rule {
 	const postDominators = "The simulator reconverges at post-dominators instead."
 	return lower.Join(
 		variants("BRA", lower.Row{Mods: "U|CONV", Forms: "i; pu~ i", PTXPlus: "bra", Limits: "BRA.CONV is always taken."}, jump),
-		variants("BRA", lower.Row{Mods: "!DIV", Forms: "i; u~ i", PTXPlus: "nop", Limits: "Never taken."}, nothing),
+		variants("BRA", lower.Row{Mods: "!DIV", Forms: "i; u~ i", PTXPlus: "nop", Limits: "Never taken."}, func(c *context) { c.TakeGuard() }),
 		variants("BRX BRXU", lower.Row{Forms: "ru i", PTXPlus: "setp and bra for each target"}, indirectJump),
 		variants("CALL", lower.Row{Mods: "!REL|ABS !NOINC", Forms: "i; p~ i; r; r i", PTXPlus: "callp; a test for each function that a pointer may name",
 			Limits: "Of the driver's functions, only printf and assert. A failed assertion ends the simulation."}, call),

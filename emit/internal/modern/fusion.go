@@ -74,11 +74,11 @@ func (t *tracer) classify(in *instlist.Inst, f *fact, subtracts bool) {
 	if x.whole && (in.Op == "FFMA" && y.leadingBits == halfPiSingle || in.Op == "DFMA" && y.leadingBits == halfPiDouble) {
 		own.fusion = quarterTurns
 	}
-	// A remainder: fmod tries several quotients, and a division inspects its own.
+	// A remainder. fmod tries several quotients.
 	if in.Op == "FFMA" && f.cancels && (x.truncated || y.truncated || z.dividend) {
 		own.fusion, z.dividend = errorOfProduct, math.IsNaN(z.constant)
 	}
-	if f.cancels && in.Op == "DFMA" && (x.quotientOf == [2]*fact{z, y} || y.quotientOf == [2]*fact{z, x}) {
+	if t.nodes[t.index].slowPath {
 		own.fusion = exact
 	}
 	for i, e := range f.factors {

@@ -25,7 +25,7 @@ func halfRules() []rule {
 	)
 	return lower.Join(
 		variants("HADD2 HMUL2", lower.Row{Mods: "SAT" + formats, Forms: "r" + two + "; r" + h + " i i", PTXPlus: "each half as a float, rounded exactly"}, halfArithmetic),
-		variants("HADD2", lower.Row{Mods: "!F32 FTZ", Forms: "r" + two + "; r" + h + " i i", PTXPlus: "cvt.f32.f16"}, halfToSingle),
+		variants("HADD2 HMUL2", lower.Row{Mods: "!F32 FTZ", Forms: "r" + two + "; r" + h + " i i", PTXPlus: "cvt.f32.f16, of the result as a half"}, halfToSingle),
 		variants("HFMA2", lower.Row{Mods: "SAT|RELU MMA" + formats, Forms: "r" + two + h + "; r" + h + " i i" + h + "; r" + two + " i i", PTXPlus: "mov for a constant; else each half fused exactly"}, halfArithmetic),
 		variants("HMNMX2", lower.Row{From: 80, Mods: "NAN" + formats, Forms: "r" + two + " p~; r" + h + " i i p~", PTXPlus: "min.f32 or max.f32 for each half", Limits: signedZeros}, halfArithmetic),
 		variants("HSETP2", lower.Row{Mods: floatComparisons + combinations + " H_AND" + formats, Forms: "p p" + two + " p~; p p" + h + " i i p~", PTXPlus: "setp.f32 for each half"}, compareHalves),
@@ -253,7 +253,7 @@ func halfToSingle(c *context) {
 	sources := c.halfSources(1)
 	for n, i := range sources {
 		other := sources[1-n]
-		if o := c.arg(i); o.Reg == instlist.RZ && o.Flags == instlist.Negated && c.arg(other).Flags == 0 && c.arg(other).Kind != instlist.Float && !c.in.Has("FTZ") {
+		if o := c.arg(i); c.in.Op == "HADD2" && o.Reg == instlist.RZ && o.Flags == instlist.Negated && c.arg(other).Flags == 0 && c.arg(other).Kind != instlist.Float && !c.in.Has("FTZ") {
 			source := c.raw(other)
 			if c.swizzle(other, 0) == 1 {
 				source = c.InRegister(source).Hi()
@@ -262,7 +262,11 @@ func halfToSingle(c *context) {
 			return
 		}
 	}
-	c.Op("add.f32", c.dst(0), c.halfOperand(sources[0], 0, ieeeHalf), c.halfOperand(sources[1], 0, ieeeHalf))
+	// The result is rounded to a half first: the compiler writes float(a + b) this way.
+	sum, below, half := c.Temp(), c.Temp(), c.Temp()
+	c.halfPart(sum, below, sources, 0, ieeeHalf)
+	c.HalvesFrom(half, []value{sum}, []value{below})
+	c.Op("cvt.f32.f16", c.dst(0), half)
 }
 
 func compareHalves(c *context) {

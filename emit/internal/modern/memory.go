@@ -29,9 +29,7 @@ func memoryRules() []rule {
 		variants("LDGSTS", lower.Row{From: 80, Mods: sizes + " E BYPASS ZFILL" + scopes + prefetch, Forms: "m m; m m p~", PTXPlus: "a load and a store",
 			Limits: "The copy is not asynchronous: the warp waits for the load."}, copyToShared),
 		variants("QSPC", lower.Row{Mods: "E !G|S|L|D", Forms: "p r m; r m", PTXPlus: "a range test of the address", Limits: "Without clusters, distributed shared memory is the block's own."}, querySpace),
-		variants("MEMBAR", lower.Row{Mods: "!SC|ALL !CTA|GPU|SYS|VC", PTXPlus: "membar"}, func(c *context) {
-			c.Do(map[string]string{"CTA": "membar.cta", "GPU": "membar.gl", "VC": "membar.gl", "SYS": "membar.sys"}[c.mods[1]])
-		}),
+		variants("MEMBAR", lower.Row{Mods: "!SC|ALL !CTA|GPU|SYS|VC", PTXPlus: "membar, skipped in functional mode"}, fence),
 		variants("CCTL", lower.Row{Mods: "E !IVALL|PF1|PF2", Forms: "; m", PTXPlus: "nop", Limits: "No cache is invalidated or filled."}, nothing),
 	)
 }
@@ -160,10 +158,12 @@ func loadConstant(c *context) {
 	offset, isParam := c.paramOffset(int(o.Imm))
 	vector := [...]string{1: "", 2: ".v2", 4: ".v4"}[words]
 	switch {
-	case o.Bank == 0 && isParam && direct:
+	// The timing model aborts on an ld.param whose guard no lane passes.
+	case o.Bank == 0 && isParam && direct && c.in.Guard.Reg.File == instlist.NoFile:
 		c.Op("ld.param"+vector+kind.String(), dst, c.paramAt(offset))
 	case o.Bank == 0 && !direct && c.kernel.ParamBase != 0:
 		// Only the parameters are ever indexed, and the simulator has them from address 0.
+		c.BranchOver()
 		c.Op("ld.param"+vector+kind.String(), dst, at.Plus(-c.kernel.ParamBase))
 	case o.Bank == 0 || direct && o.Bank == addressBank:
 		c.loadKnown(dst, kind, words)
@@ -218,6 +218,15 @@ func copyToShared(c *context) {
 	}
 	name, at = c.transfer("st", shared, to, kind, words)
 	c.Op(name, at, data)
+}
+
+// fence runs only in timing mode, where the clock moves. Functional mode needs
+// none, and takes membar for a barrier, which lets the other warps past theirs.
+func fence(c *context) {
+	done := c.LocalLabel("fenced")
+	c.DoIf(lower.If(c.Calc("setp.eq.u32", lower.Word("%clock"), zero)), "bra", done)
+	c.Do(map[string]string{"CTA": "membar.cta", "GPU": "membar.gl", "VC": "membar.gl", "SYS": "membar.sys"}[c.mods[1]])
+	c.Label(done)
 }
 
 func (c *context) zeros(words int) value {

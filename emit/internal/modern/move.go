@@ -7,7 +7,13 @@ import (
 
 func moveRules() []rule {
 	return lower.Join(
-		variants("MOV UMOV R2UR", lower.Row{Forms: "ru x", PTXPlus: "mov"}, func(c *context) { c.copy(c.dst(0), c.raw(1)) }),
+		variants("MOV UMOV", lower.Row{Forms: "ru x", PTXPlus: "mov"}, func(c *context) { c.copy(c.dst(0), c.raw(1)) }),
+		variants("R2UR", lower.Row{Forms: "u r; p u r", PTXPlus: "mov", Limits: "Its predicate may only guard a BRA.DIV."}, func(c *context) {
+			last := len(c.in.Args) - 1
+			if c.copy(c.dst(last-1), c.raw(last)); last == 2 && c.wanted(c.predicate(0)) {
+				c.Refusef("the meaning of its predicate is not known")
+			}
+		}),
 		variants("SEL USEL", lower.Row{Forms: "ru x x p~", PTXPlus: "selp"}, func(c *context) {
 			c.choose(".u32", c.dst(0), c.predicate(3), c.raw(1), c.raw(2))
 		}),

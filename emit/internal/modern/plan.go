@@ -3,6 +3,7 @@ package modern
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"cuobjdump_to_ptxplus/emit/internal/flow"
 	"cuobjdump_to_ptxplus/emit/internal/lower"
@@ -13,6 +14,8 @@ import (
 // return only once a warp has reconverged.
 const sharedReturn = "l_return"
 
+const slowPathPrefix = "__cuda_sm"
+
 // node is an instruction of the kernel or of a function that is linked into it.
 type node struct {
 	*instlist.Inst
@@ -20,6 +23,8 @@ type node struct {
 	labelled bool
 	// called marks the code of device functions, as opposed to the kernel's own.
 	called bool
+	// slowPath marks the compiler's own routines for division and roots of extreme numbers.
+	slowPath bool
 	// endless marks code from which no path leads to an exit.
 	endless bool
 	// joinsExits marks a BSYNC at which deferred exits arrive.
@@ -112,7 +117,14 @@ func (p *plan) link(f *instlist.Kernel) int {
 	insts := unpadded(f)
 	p.nodes = slices.Grow(p.nodes, len(insts))
 	for i := range insts {
-		p.nodes = append(p.nodes, node{Inst: &insts[i], function: f})
+		p.nodes = append(p.nodes, node{Inst: &insts[i], function: f, slowPath: strings.HasPrefix(f.Name, slowPathPrefix)})
+	}
+	for _, symbol := range f.Functions {
+		if strings.Contains(symbol.Name, "$"+slowPathPrefix) {
+			for i, _ := f.IndexOf(int64(symbol.Value)); i < len(insts) && int(insts[i].PC) < symbol.Value+symbol.Size; i++ {
+				p.nodes[first+i].slowPath = true
+			}
+		}
 	}
 	for _, r := range f.Text.Relocations {
 		// The driver may turn a YIELD into a NOP, which it is here anyway.
@@ -200,12 +212,16 @@ func (p *plan) resolveCall(i int) {
 func (p *plan) returnsHere(i int) bool {
 	const lookBack = 64
 	n := &p.nodes[i]
-	if slices.ContainsFunc(n.function.Functions, func(s *instlist.Symbol) bool { return int64(s.Value) == lastImm(n.Inst) }) {
+	if lastImm(n.Inst) == 0 || slices.ContainsFunc(n.function.Functions, func(s *instlist.Symbol) bool { return int64(s.Value) == lastImm(n.Inst) }) {
 		return true
 	}
-	return slices.ContainsFunc(p.nodes[max(0, i-lookBack):i], func(before node) bool {
-		return (before.Op == "MOV" || before.Op == "IMAD") && lastImm(before.Inst) == int64(n.PC)+16 && before.Args[len(before.Args)-1].Kind == instlist.Int
-	})
+	for j := max(0, i-lookBack); j < i; j++ {
+		before := p.nodes[j].Inst
+		if (before.Op == "MOV" || before.Op == "IMAD") && lastImm(before)+p.relocated[j].Addend == int64(n.PC)+16 && before.Args[len(before.Args)-1].Kind == instlist.Int {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *plan) connect(i int) {

@@ -157,7 +157,7 @@ func (t *Target) Begin(out *lower.Listing) {
 			if v.Bank != nil {
 				space = ".const"
 			}
-			out.Variables = append(out.Variables, name)
+			out.Variables = append(out.Variables, lower.Variable{Name: name, Address: t.addresses[v.Section] + v.Value})
 			out.Printf("%s .b8 %s[%d];\n.constptr %s, $origin, %#x;\n", space, name, max(v.Size, 1), name, t.addresses[v.Section]+v.Value)
 		}
 	}

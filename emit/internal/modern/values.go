@@ -68,7 +68,7 @@ func slotOf(r instlist.Register) int {
 func written(in *instlist.Inst) (first, count int) {
 	i := 0
 	switch in.Op {
-	case "SHFL", "LOP3", "ULOP3", "ATOM", "ATOMG", "MATCH", "QSPC":
+	case "SHFL", "LOP3", "ULOP3", "ATOM", "ATOMG", "MATCH", "QSPC", "R2UR":
 		if len(in.Args) > 1 && isPredicate(&in.Args[0]) {
 			i = 1
 		}

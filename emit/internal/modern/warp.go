@@ -54,7 +54,10 @@ func shuffle(c *context) {
 		mask := c.Calc("bfe.u32", control, lower.Imm(8), lower.Imm(5))
 		first := c.Calc("and.b32", lane, mask)
 		bound := c.Calc("or.b32", first, c.Calc("andn.b32", c.Calc("and.b32", control, lower.Imm(31)), mask))
-		from, name := c.Calc("and.b32", operand, lower.Imm(31)), "setp.le.s32"
+		from, name := lower.Imm(step), "setp.le.s32"
+		if !operand.IsImm() {
+			from = c.Calc("and.b32", operand, lower.Imm(31))
+		}
 		switch mode {
 		case "IDX":
 			from = c.Calc("or.b32", first, c.Calc("andn.b32", from, mask))

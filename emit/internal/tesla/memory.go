@@ -94,6 +94,7 @@ func (c *context) lock(o *instlist.Operand, space string) value {
 }
 
 func loadLocked(c *context) {
+	c.BranchOver()
 	held := c.Calc("atom.shared.exch.b32", c.lock(c.arg(1), ""), lower.Imm(1))
 	register, _ := c.flagResult()
 	c.Op("selp.u32", register, lower.Imm(int(sign)), lower.Imm(0), held)
@@ -189,6 +190,8 @@ func atomic(c *context) {
 			operands = append(operands, c.src(i, 4))
 		}
 	}
+	// The timing model waits for ever for the lanes that fail an atom's guard.
+	c.BranchOver()
 	name := "atom.global." + operation + kind.String()
 	switch {
 	case first == 0:

@@ -36,6 +36,12 @@ EXACT(compare_pairs, u32, u32, as<u32>(__hlt2(as<half2>(a), as<half2>(b))), each
 EXACT(compare_mask, u32, u32, __hgeu2_mask(as<half2>(a), as<half2>(b)), !(part<half>(a, 0) < part<half>(b, 0)) * 0xffffu | !(part<half>(a, 1) < part<half>(b, 1)) * 0xffff0000u)
 EXACT(compare_both, u32, u32, __hble2(as<half2>(a), as<half2>(b)) + 2 * __hne(as<half>(u16(a)), as<half>(u16(c))), (part<half>(a, 0) <= part<half>(b, 0) && part<half>(a, 1) <= part<half>(b, 1)) + 2 * std::islessgreater(part<half>(a, 0), part<half>(c, 0)))
 SAME(widen, float, u32, c & 1 ? __low2float(as<half2>(a)) : __high2float(as<half2>(a)))
+// The compiler merges each of these conversions into the arithmetic where it can.
+SAME(widened_sum, float, u32, __half2float(__hadd(as<half>(u16(a)), as<half>(u16(b >> 16)))))
+SAME(widened_product, float, u32, __half2float(__hmul(as<half>(u16(a)), as<half>(u16(b >> 16)))))
+EXACT(widened_fused, float, u32, __half2float(__hfma(as<half>(u16(a)), as<half>(u16(b)), as<half>(u16(c)))), part<half>(roundedSum<half>(part<half>(a, 0) * part<half>(b, 0), part<half>(c, 0)), 0))
+SAME(narrowed_term, u32, float, canonical<half>(as<u16>(__hadd(__float2half_rz(a), __float2half_rn(b)))))
+SAME(narrowed_factor, u32, float, canonical<half>(as<u32>(__hmul2(__half2half2(__float2half_rz(a)), __floats2half2_rn(b, c)))))
 CONVERT(narrow_rn, half, float, __float2half_rn)
 CONVERT(narrow_rz, half, float, __float2half_rz)
 CONVERT(narrow_rd, half, float, __float2half_rd)

@@ -33,7 +33,8 @@ CASE(statics) {
   std::vector<int> got = toHost(out, 32);
   for (int i = 0; i < 32; i++) mismatches += expect("statics", i, got[i], digits[i & 7] + 9 * bytes[i & 15] + 20 + 10 * (i % 3 + 1) - 308 + (i & 1 ? -104 : -5) + i % 5 + 1);
   cudaMemcpyFromSymbol(&stored, counter, sizeof stored);
-  return mismatches + expect("counter", 0, stored, 77);
+  cudaGetSymbolAddress((void **)&out, initialised);
+  return mismatches + expect("initialised", 2, toHost(out, 3)[2], 30) + expect("counter", 0, stored, 77);
 }
 
 // Writes and reads 32 bytes at every width.
@@ -75,6 +76,8 @@ extern "C" __global__ void barriers(int *out) {
   dynamic[i] = i * i, fixed[i] = -i;
   int count = __syncthreads_count(i % 3 == 0), sum = dynamic[95 - i] + fixed[(i + 40) % 96];
   sum += 1000 * __syncthreads_and(i < 96) + 2000 * __syncthreads_and(i != 70) + 4000 * __syncthreads_or(i == 70) + 8000 * __syncthreads_or(i > 99);
+  // A fence in one warp must not count as its arrival at the barrier.
+  if (i < 32) __threadfence_block(), __threadfence();
   fixed[i] = sum;
   __syncthreads();
   out[i] = fixed[95 - i] + count;
