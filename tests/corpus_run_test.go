@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
@@ -19,7 +20,7 @@ import (
 	"cuobjdump_to_ptxplus/instlist"
 )
 
-// corpusLaunch is a row of testdata/corpus_launches.txt.
+// corpusLaunch is a row of a table such as testdata/corpus_launches.txt.
 type corpusLaunch struct {
 	folder         string
 	kernel         int
@@ -77,6 +78,11 @@ func (l corpusLaunch) job(list *instlist.InstList) job {
 			j.constants = append(j.constants, constant{v.Name, choose(v.Size == 4, []byte{6, 0, 0, 0}, seeded(kinds[0], v.Size, r))})
 		}
 	}
+	for _, name := range list.Textures {
+		if slices.Contains(slices.Collect(maps.Values(k.Textures)), name) {
+			j.textures, regions = append(j.textures, texture{name, deviceMemory + region*regions}), regions+1
+		}
+	}
 	for i := range regions + 1 {
 		j.memory = append(j.memory, seeded(kinds[min(max(i-1, 0), len(kinds)-1)], region, r)...)
 	}
@@ -129,8 +135,12 @@ func (l corpusLaunch) compare(ctx context.Context, simulator *launch.Simulator, 
 }
 
 func TestCorpusComputesAsItsPTX(t *testing.T) {
-	simulator, corpus := needSimulator(t), corpusFolder(t)
-	for row := range strings.Lines(read("testdata/corpus_launches.txt")) {
+	compareLaunches(t, needSimulator(t), "testdata/corpus_launches.txt")
+}
+
+func compareLaunches(t *testing.T, simulator *launch.Simulator, table string) {
+	corpus := corpusFolder(t)
+	for row := range strings.Lines(read(table)) {
 		if strings.HasPrefix(row, "#") {
 			continue
 		}

@@ -41,12 +41,18 @@ type job struct {
 	grid, block [3]uint32
 	arguments   [][]byte
 	constants   []constant
+	textures    []texture
 	memory      []byte
 }
 
 type constant struct {
 	name     string
 	contents []byte
+}
+
+type texture struct {
+	name    string
+	address int
 }
 
 func (j job) appendTo(out []byte) []byte {
@@ -64,6 +70,11 @@ func (j job) appendTo(out []byte) []byte {
 	for _, c := range j.constants {
 		counted([]byte(c.name))
 		counted(c.contents)
+	}
+	number(len(j.textures))
+	for _, x := range j.textures {
+		counted([]byte(x.name))
+		number(x.address)
 	}
 	counted(j.memory)
 	return out

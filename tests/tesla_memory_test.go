@@ -48,6 +48,7 @@ func memoryCases() []asmCase {
 		longs("GST.U64 global14 [R1], R4; GLD.U64 R10, global14 [R1]", func(a, b, c uint64) any { return a }),
 		ints("GLD.U32 R2, global15 [R124]; I2I.U32.U32 o [0x7f], R2; GLD.U8 R10, global14 [R1]", func(a, b, c uint32) any { return c & 0xff }),
 		longs("LST.U128 local [0x10], R4; LLD.U64 R10, local [0x18]", func(a, b, c uint64) any { return b }),
+		ints("ISET.C0 o [0x7f], R4, R6, LT; LST.U32 local [0x4] (C0.NE), R8; LLD.U32 R10 (C0.NE), local [0x4]", func(a, b, c uint32) any { return c * bit(a < b) }),
 		ints("R2A A2, R124; LST.U32 local [A2+++0x4], R4; LST.U32 local [A2+0x0], R6; R2A A2, R124; LLD.U32 R2, local [A2+++0x4]; LLD.S8 R3, local [A2+0x0]; IADD R10, R2, R3",
 			func(a, b, c uint32) any { return int32(a) + int32(int8(b)) }),
 

@@ -31,6 +31,18 @@ static std::string &bytes() {
   return text;
 }
 
+// Binds a texture to 64 by 64 texels of four words, as the simulator lays out its cudaArray.
+static void bindTexture(void **module, const char *name, uint32_t address) {
+  struct Array {
+    uint64_t pointer;
+    uint32_t address, format[5], width, height, size, dimensions;
+  } *array = new Array{address, address, {32, 32, 32, 32}, 64, 64, 1 << 16, 2};
+  // Plain coordinates, no filter, clamped.
+  int *reference = new int[32]{0, 0, 1, 1, 1};
+  call("__cudaRegisterTexture", module, reference, nullptr, name, 2, 0, 0);
+  call("cudaBindTextureToArray", reference, array, array->format);
+}
+
 int main() {
   static char fatbin[64];
   void **module = call<void **>("__cudaRegisterFatBinary", fatbin), *device;
@@ -46,6 +58,10 @@ int main() {
       std::string &contents = bytes();
       call("__cudaRegisterVar", module, name, name, name, 0, contents.size(), 1, 0);
       call("cudaMemcpyToSymbol", name, contents.data(), contents.size(), size_t(0), 1);
+    }
+    for (uint32_t textures = number(); textures > 0; textures--) {
+      const char *name = bytes().c_str();
+      bindTexture(module, name, number());
     }
     std::string &memory = bytes();
     call("cudaMemcpy", device, memory.data(), memory.size(), 1);

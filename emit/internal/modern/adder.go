@@ -244,6 +244,8 @@ func multiplyWide(c *context) {
 		} else {
 			c.Op("mov.b64", lower.Vector(low, high), c.Calc("mul.wide"+kind, x, y))
 		}
+	case !wantCarry && in == nil && c.notes[c.index].lowZero:
+		c.Op("add.u32", high, c.Calc("mul.hi"+kind, x, y), addHigh.value)
 	default:
 		productHigh, between := c.Calc("mul.hi"+kind, x, y), predicate{carry: c.Temp()}
 		c.add(low, []term{{value: c.Calc("mul.lo.u32", x, y)}, addLow}, in, between, noCarry)

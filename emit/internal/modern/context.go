@@ -122,7 +122,10 @@ func (c *context) dstWords(i, count int) value {
 	}
 	var parts [4]value
 	for n := range count {
-		parts[n] = c.dstWord(i, n)
+		// The scoreboard aborts on a register that is written twice.
+		if parts[n] = c.dstWord(i, n); parts[n] == lower.Sink {
+			parts[n] = c.Temp()
+		}
 	}
 	return lower.Vector(parts[:count]...)
 }

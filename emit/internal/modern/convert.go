@@ -57,6 +57,7 @@ func (c *context) doubleOf(format string) value {
 }
 
 func intToFloat(c *context) {
+	c.divisionStep()
 	from, mode := lower.ParseInt(cmp.Or(c.mods[1], "S32")), c.rounding()
 	source := c.words(1, max(1, from.Bits/32))
 	switch selector := c.suffix(1); {
@@ -85,6 +86,9 @@ func intToFloat(c *context) {
 
 // floatToInt gives 0 for NaN, unless source or result has 64 bits.
 func floatToInt(c *context) {
+	if c.divisionStep() {
+		return
+	}
 	to, mode := lower.ParseInt(cmp.Or(c.mods[0], "S32")), c.rounding()
 	if wide := to.Bits == 64 || c.mods[1] == "F64"; wide {
 		c.DoubleToInt(c.dstWords(0, max(1, to.Bits/32)), c.doubleOf(c.mods[1]), to, mode, true)

@@ -204,7 +204,7 @@ func fusedSingles(c *context) {
 			c.Op("fma.rn.f32", dst, c.single(1), lower.F32(rest), sum)
 		case n.fusion == unfused && mode == lower.Nearest || !c.Live(c.dst(0)):
 			c.Op("fma.rn.f32", dst, c.single(1), c.single(2), c.single(3))
-		case n.fusion == errorOfProduct && mode == lower.Nearest:
+		case (n.fusion == errorOfProduct || n.fusion == quotientResidual || n.fusion == rootResidual) && mode == lower.Nearest:
 			c.Narrow(dst, c.CalcPair("mad.ff64", c.Widen(c.single(1)), c.Widen(c.single(2)), c.Widen(c.single(3))), mode)
 		default:
 			c.FusedSingle(dst, c.single(1), c.single(2), c.single(3), mode)
@@ -253,6 +253,9 @@ func checkDivision(c *context) {
 }
 
 func transcendental(c *context) {
+	if c.divisionStep() {
+		return
+	}
 	var x value
 	dst := c.dst(0)
 	if c.mods[1] != "" {

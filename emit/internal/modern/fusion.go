@@ -41,6 +41,12 @@ type note struct {
 	divisor, shadow uint8
 	// opposite tells that a residual and its correction read v with different signs.
 	opposite bool
+	// dividing marks a step of an integer division; see division.go.
+	dividing bool
+	// magnitude tells that the source of a conversion is the result of IABS, or a positive constant.
+	magnitude bool
+	// lowZero tells that the low word of a 64-bit addend is 0.
+	lowZero bool
 	// normal has a bit for each operand that cannot be denormal.
 	normal uint8
 }
@@ -57,7 +63,8 @@ func (t *tracer) classify(in *instlist.Inst, f *fact, subtracts bool) {
 	own := &t.notes[t.index]
 	x, y, z := f.factors[0], f.factors[1], f.addend
 	if in.Args[0].Reg.File == instlist.General {
-		t.shadowOwner[in.Args[0].Reg.Num] = t.index
+		// Only afterwards: a correction may overwrite its own residual.
+		defer func() { t.shadowOwner[in.Args[0].Reg.Num] = t.index }()
 	}
 	if x == z || y == z {
 		f.reciprocalOf = z.reciprocalOf
@@ -78,7 +85,8 @@ func (t *tracer) classify(in *instlist.Inst, f *fact, subtracts bool) {
 	if in.Op == "FFMA" && f.cancels && (x.truncated || y.truncated || z.dividend) {
 		own.fusion, z.dividend = errorOfProduct, math.IsNaN(z.constant)
 	}
-	if t.nodes[t.index].slowPath {
+	// A denormal quotient is rounded by the sign of its own residual.
+	if t.nodes[t.index].slowPath && in.Op == "DFMA" && (x.corrected || y.corrected) && math.IsNaN(z.constant) {
 		own.fusion = exact
 	}
 	for i, e := range f.factors {
@@ -105,6 +113,7 @@ func (t *tracer) pair(in *instlist.Inst, f, e, h *fact, at int, subtracts bool) 
 		// Only a polynomial.
 		return
 	}
+	f.corrected = true
 	dst := residual.Args[0].Reg
 	usable := dst.File == instlist.General && !dst.Hardwired() && t.shadowOwner[dst.Num] == e.node && residual.Mods == in.Mods && (in.Mods == "" || in.Mods == ".FTZ")
 	if earlier := &t.notes[e.node]; kind == exact || !usable {

@@ -107,6 +107,10 @@ func (c *context) transfer(verb string, in space, at value, kind lower.IntType, 
 	}
 	// The timing model aborts on a mov from global or local memory that names no cache policy.
 	policy := cache
+	if in == local {
+		// It also aborts on a local access whose first lane fails the guard.
+		c.BranchOver()
+	}
 	if policy == "" && (in == global || in == local) {
 		policy = map[string]string{"ld": ".ca", "st": ".wb"}[verb]
 	}

@@ -16,6 +16,8 @@ type fact struct {
 	node int
 	// constant is NaN unless the value's magnitude is known.
 	constant float64
+	// zero marks a word whose bits are all 0, and magnitude an integer that has no sign.
+	zero, magnitude bool
 	// leadingBits is a constant's first word without the sign.
 	leadingBits uint32
 	// whole marks a converted integer, truncated a float that was cut to a
@@ -29,6 +31,10 @@ type fact struct {
 	// negative is the sign with which each factor was read.
 	negative [2]bool
 	cancels  bool
+	// corrected marks the result of a Newton step.
+	corrected bool
+	// scaled is the float that an integer division has turned into this one.
+	scaled *fact
 	// The value estimates 1/reciprocalOf, 1/sqrt(rootOf), or quotientOf[0]/quotientOf[1].
 	reciprocalOf, rootOf *fact
 	quotientOf           [2]*fact
@@ -245,17 +251,25 @@ func (t *tracer) trace(in *instlist.Inst) held {
 			}
 		}
 	}
+	if quotient := t.traceDivision(in); quotient != nil {
+		return held{fact: quotient}
+	}
 	var result *fact
 	switch {
 	case in.Op == "MOV" && args == 2 || in.Op == "IMAD" && args == 4 && in.Args[1].Reg.Hardwired() && in.Args[3].Flags == 0 && !in.Has("WIDE") && !in.Has("HI"):
 		if _, relocated := t.relocated[t.index]; relocated {
 			return held{}
 		}
+		if source := in.Args[args-1]; source.Reg == instlist.RZ && source.Kind == instlist.Reg && source.Flags == 0 {
+			return held{fact: &fact{node: t.index, normal: true, zero: true}}
+		}
 		return t.read(in, args-1, 0)
 	case in.Op == "HFMA2" && args == 5 && loadsConstant(in) && !math.IsNaN(in.Args[3].Float()+in.Args[4].Float()):
 		bits := halfBits(in.Args[3].Float(), ieeeHalf)<<16 | halfBits(in.Args[4].Float(), ieeeHalf)
 		if in.Has("BF16_V2") {
 			return held{}
+		} else if bits == 0 {
+			return held{fact: &fact{node: t.index, normal: true, zero: true}}
 		}
 		return t.constant(instlist.Operand{Kind: instlist.Int, Imm: int64(bits)}, 0)
 	case in.Op == "FCHK" && args == 3:
@@ -270,8 +284,7 @@ func (t *tracer) trace(in *instlist.Inst) held {
 	case (in.Op == "FADD" || in.Op == "DADD") && args == 3:
 		// Adding zero is how the compiler negates.
 		for i := 1; i <= 2 && !in.Has("SAT"); i++ {
-			if in.Args[i].Reg.Hardwired() {
-				other := t.read(in, 3-i, high)
+			if other := t.read(in, 3-i, high); in.Args[i].Reg.Hardwired() && !other.zero && !other.magnitude && other.scaled == nil {
 				other.flushed = other.flushed || in.Has("FTZ")
 				return other
 			}
@@ -285,10 +298,16 @@ func (t *tracer) trace(in *instlist.Inst) held {
 			result.addend = z.fact
 			t.classify(in, result, z.negative)
 		}
-	case in.Op == "I2F" || in.Op == "I2FP":
+	case (in.Op == "I2F" || in.Op == "I2FP") && args == 2:
 		result = t.fresh()
-		result.whole = true
+		if result.whole = true; in.Args[0].Reg.File == instlist.General {
+			t.shadowOwner[in.Args[0].Reg.Num] = t.index
+		}
+		t.notes[t.index].magnitude = t.read(in, 1, 0).magnitude || in.Args[1].Kind == instlist.Int && in.Args[1].Imm >= 0 && in.Args[1].Imm < 1<<31
 		return held{fact: result, flushed: !in.Has("F64") && !in.Has("F16")}
+	case in.Op == "IABS":
+		result = t.fresh()
+		result.magnitude = true
 	case in.Op == "FRND":
 		result = t.fresh()
 		result.truncated = in.Has("TRUNC")

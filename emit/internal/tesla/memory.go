@@ -105,6 +105,10 @@ func loadLocked(c *context) {
 func (c *context) access(verb string, address, data int) (name string, at, registers value) {
 	kind, o := c.intType(0), c.arg(address)
 	at, _ = c.memory(o, 4)
+	if o.Space == instlist.Local {
+		// The timing model aborts on a local access whose first lane fails the guard.
+		c.BranchOver()
+	}
 	registers = lower.R(c.reg(c.arg(data).Reg, 0))
 	if kind.Bits > 32 {
 		registers = c.wide(data, kind.Bits/32)
