@@ -1,6 +1,8 @@
 %{
 package lexer
 
+import "fmt"
+
 //lint:file-ignore SA4006,SA4017 golex assigns the look-ahead on every path.
 
 
@@ -14,6 +16,9 @@ func (s *Scanner) PTX() Token {
 %yyc c
 %yyn pos++; c = at(text, pos)
 %yym mark = pos
+%yyt s.state
+
+%s BODY
 
 gap	[ \t]
 follow	[a-zA-Z0-9_$]
@@ -25,6 +30,8 @@ follow	[a-zA-Z0-9_$]
 "//"[^\n]*
 "/*"([^*]|\*+[^*/])*\*+"/"
 (".loc"|".file"|"@@DWARF"){gap}[^\n]*
+<BODY>[@a-z][^;{}\n"/]*;
+	return s.token(Statement, start, pos)
 ".version"
 	return s.token(Version, start, pos)
 ".target"

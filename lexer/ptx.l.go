@@ -2,6 +2,8 @@
 
 package lexer
 
+import "fmt"
+
 //lint:file-ignore SA4006,SA4017 golex assigns the look-ahead on every path.
 
 // PTX returns the next token of a ptx text.
@@ -15,7 +17,14 @@ yystate0:
 	_ = yyrule
 	start = pos
 
-	goto yystart1
+	switch yyt := s.state; yyt {
+	default:
+		panic(fmt.Errorf(`invalid start condition %d`, yyt))
+	case 0: // start condition: INITIAL
+		goto yystart1
+	case 1: // start condition: BODY
+		goto yystart74
+	}
 
 yyAction:
 	switch yyrule {
@@ -53,6 +62,8 @@ yyAction:
 		goto yyrule16
 	case 17:
 		goto yyrule17
+	case 18:
+		goto yyrule18
 	}
 yystate1:
 	pos++
@@ -96,9 +107,9 @@ yystate2:
 yystate3:
 	pos++
 	c = at(text, pos)
-	yyrule = 17
+	yyrule = 18
 	mark = pos
-	goto yyrule17
+	goto yyrule18
 
 yystate4:
 	pos++
@@ -115,18 +126,18 @@ yystate4:
 yystate5:
 	pos++
 	c = at(text, pos)
-	yyrule = 15
+	yyrule = 16
 	mark = pos
-	goto yyrule15
+	goto yyrule16
 
 yystate6:
 	pos++
 	c = at(text, pos)
-	yyrule = 13
+	yyrule = 14
 	mark = pos
 	switch {
 	default:
-		goto yyrule13
+		goto yyrule14
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate6
 	}
@@ -134,9 +145,9 @@ yystate6:
 yystate7:
 	pos++
 	c = at(text, pos)
-	yyrule = 16
+	yyrule = 17
 	mark = pos
-	goto yyrule16
+	goto yyrule17
 
 yystate8:
 	pos++
@@ -165,11 +176,11 @@ yystate8:
 yystate9:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate9
 	}
@@ -177,11 +188,11 @@ yystate9:
 yystate10:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'c' || c >= 'e' && c <= 'k' || c >= 'm' && c <= 'z':
 		goto yystate9
 	case c == 'd':
@@ -193,11 +204,11 @@ yystate10:
 yystate11:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'c' || c >= 'e' && c <= 'z':
 		goto yystate9
 	case c == 'd':
@@ -207,11 +218,11 @@ yystate11:
 yystate12:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'q' || c >= 's' && c <= 'z':
 		goto yystate9
 	case c == 'r':
@@ -221,11 +232,11 @@ yystate12:
 yystate13:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'd' || c >= 'f' && c <= 'z':
 		goto yystate9
 	case c == 'e':
@@ -235,11 +246,11 @@ yystate13:
 yystate14:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'r' || c >= 't' && c <= 'z':
 		goto yystate9
 	case c == 's':
@@ -249,11 +260,11 @@ yystate14:
 yystate15:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'r' || c >= 't' && c <= 'z':
 		goto yystate9
 	case c == 's':
@@ -263,11 +274,11 @@ yystate15:
 yystate16:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c >= 'a' && c <= 'z':
 		goto yystate9
 	case c == '_':
@@ -277,11 +288,11 @@ yystate16:
 yystate17:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'r' || c >= 't' && c <= 'z':
 		goto yystate9
 	case c == 's':
@@ -291,11 +302,11 @@ yystate17:
 yystate18:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'h' || c >= 'j' && c <= 'z':
 		goto yystate9
 	case c == 'i':
@@ -305,11 +316,11 @@ yystate18:
 yystate19:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'y':
 		goto yystate9
 	case c == 'z':
@@ -319,11 +330,11 @@ yystate19:
 yystate20:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'd' || c >= 'f' && c <= 'z':
 		goto yystate9
 	case c == 'e':
@@ -331,128 +342,6 @@ yystate20:
 	}
 
 yystate21:
-	pos++
-	c = at(text, pos)
-	yyrule = 7
-	mark = pos
-	switch {
-	default:
-		goto yyrule7
-	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
-		goto yystate9
-	}
-
-yystate22:
-	pos++
-	c = at(text, pos)
-	yyrule = 12
-	mark = pos
-	switch {
-	default:
-		goto yyrule12
-	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'h' || c >= 'j' && c <= 'z':
-		goto yystate9
-	case c == 'i':
-		goto yystate23
-	}
-
-yystate23:
-	pos++
-	c = at(text, pos)
-	yyrule = 12
-	mark = pos
-	switch {
-	default:
-		goto yyrule12
-	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'f' || c >= 'h' && c <= 'z':
-		goto yystate9
-	case c == 'g':
-		goto yystate24
-	}
-
-yystate24:
-	pos++
-	c = at(text, pos)
-	yyrule = 12
-	mark = pos
-	switch {
-	default:
-		goto yyrule12
-	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'm' || c >= 'o' && c <= 'z':
-		goto yystate9
-	case c == 'n':
-		goto yystate25
-	}
-
-yystate25:
-	pos++
-	c = at(text, pos)
-	yyrule = 10
-	mark = pos
-	switch {
-	default:
-		goto yyrule10
-	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
-		goto yystate9
-	}
-
-yystate26:
-	pos++
-	c = at(text, pos)
-	yyrule = 12
-	mark = pos
-	switch {
-	default:
-		goto yyrule12
-	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'm' || c >= 'o' && c <= 'z':
-		goto yystate9
-	case c == 'n':
-		goto yystate27
-	}
-
-yystate27:
-	pos++
-	c = at(text, pos)
-	yyrule = 12
-	mark = pos
-	switch {
-	default:
-		goto yyrule12
-	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 's' || c >= 'u' && c <= 'z':
-		goto yystate9
-	case c == 't':
-		goto yystate28
-	}
-
-yystate28:
-	pos++
-	c = at(text, pos)
-	yyrule = 12
-	mark = pos
-	switch {
-	default:
-		goto yyrule12
-	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'q' || c >= 's' && c <= 'z':
-		goto yystate9
-	case c == 'r':
-		goto yystate29
-	}
-
-yystate29:
-	pos++
-	c = at(text, pos)
-	yyrule = 12
-	mark = pos
-	switch {
-	default:
-		goto yyrule12
-	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'x' || c == 'z':
-		goto yystate9
-	case c == 'y':
-		goto yystate30
-	}
-
-yystate30:
 	pos++
 	c = at(text, pos)
 	yyrule = 8
@@ -464,14 +353,136 @@ yystate30:
 		goto yystate9
 	}
 
-yystate31:
+yystate22:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
+	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'h' || c >= 'j' && c <= 'z':
+		goto yystate9
+	case c == 'i':
+		goto yystate23
+	}
+
+yystate23:
+	pos++
+	c = at(text, pos)
+	yyrule = 13
+	mark = pos
+	switch {
+	default:
+		goto yyrule13
+	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'f' || c >= 'h' && c <= 'z':
+		goto yystate9
+	case c == 'g':
+		goto yystate24
+	}
+
+yystate24:
+	pos++
+	c = at(text, pos)
+	yyrule = 13
+	mark = pos
+	switch {
+	default:
+		goto yyrule13
+	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'm' || c >= 'o' && c <= 'z':
+		goto yystate9
+	case c == 'n':
+		goto yystate25
+	}
+
+yystate25:
+	pos++
+	c = at(text, pos)
+	yyrule = 11
+	mark = pos
+	switch {
+	default:
+		goto yyrule11
+	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
+		goto yystate9
+	}
+
+yystate26:
+	pos++
+	c = at(text, pos)
+	yyrule = 13
+	mark = pos
+	switch {
+	default:
+		goto yyrule13
+	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'm' || c >= 'o' && c <= 'z':
+		goto yystate9
+	case c == 'n':
+		goto yystate27
+	}
+
+yystate27:
+	pos++
+	c = at(text, pos)
+	yyrule = 13
+	mark = pos
+	switch {
+	default:
+		goto yyrule13
+	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 's' || c >= 'u' && c <= 'z':
+		goto yystate9
+	case c == 't':
+		goto yystate28
+	}
+
+yystate28:
+	pos++
+	c = at(text, pos)
+	yyrule = 13
+	mark = pos
+	switch {
+	default:
+		goto yyrule13
+	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'q' || c >= 's' && c <= 'z':
+		goto yystate9
+	case c == 'r':
+		goto yystate29
+	}
+
+yystate29:
+	pos++
+	c = at(text, pos)
+	yyrule = 13
+	mark = pos
+	switch {
+	default:
+		goto yyrule13
+	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'x' || c == 'z':
+		goto yystate9
+	case c == 'y':
+		goto yystate30
+	}
+
+yystate30:
+	pos++
+	c = at(text, pos)
+	yyrule = 9
+	mark = pos
+	switch {
+	default:
+		goto yyrule9
+	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
+		goto yystate9
+	}
+
+yystate31:
+	pos++
+	c = at(text, pos)
+	yyrule = 13
+	mark = pos
+	switch {
+	default:
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'h' || c >= 'j' && c <= 't' || c >= 'v' && c <= 'z':
 		goto yystate9
 	case c == 'i':
@@ -483,11 +494,11 @@ yystate31:
 yystate32:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'k' || c >= 'm' && c <= 'z':
 		goto yystate9
 	case c == 'l':
@@ -497,11 +508,11 @@ yystate32:
 yystate33:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'd' || c >= 'f' && c <= 'z':
 		goto yystate9
 	case c == 'e':
@@ -511,11 +522,11 @@ yystate33:
 yystate34:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate9
 	case c == '\t' || c == ' ':
@@ -537,11 +548,11 @@ yystate35:
 yystate36:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'm' || c >= 'o' && c <= 'z':
 		goto yystate9
 	case c == 'n':
@@ -551,11 +562,11 @@ yystate36:
 yystate37:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c == 'a' || c == 'b' || c >= 'd' && c <= 'z':
 		goto yystate9
 	case c == 'c':
@@ -565,11 +576,11 @@ yystate37:
 yystate38:
 	pos++
 	c = at(text, pos)
-	yyrule = 9
+	yyrule = 10
 	mark = pos
 	switch {
 	default:
-		goto yyrule9
+		goto yyrule10
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate9
 	}
@@ -577,11 +588,11 @@ yystate38:
 yystate39:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'n' || c >= 'p' && c <= 'z':
 		goto yystate9
 	case c == 'o':
@@ -591,11 +602,11 @@ yystate39:
 yystate40:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c == 'a' || c == 'b' || c >= 'd' && c <= 'z':
 		goto yystate9
 	case c == 'c':
@@ -605,11 +616,11 @@ yystate40:
 yystate41:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'd' || c >= 'f' && c <= 'z':
 		goto yystate9
 	case c == 'e':
@@ -619,11 +630,11 @@ yystate41:
 yystate42:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c == 'a' || c == 'b' || c >= 'd' && c <= 'z':
 		goto yystate9
 	case c == 'c':
@@ -633,11 +644,11 @@ yystate42:
 yystate43:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 's' || c >= 'u' && c <= 'z':
 		goto yystate9
 	case c == 't':
@@ -647,11 +658,11 @@ yystate43:
 yystate44:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'h' || c >= 'j' && c <= 'z':
 		goto yystate9
 	case c == 'i':
@@ -661,11 +672,11 @@ yystate44:
 yystate45:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'n' || c >= 'p' && c <= 'z':
 		goto yystate9
 	case c == 'o':
@@ -675,11 +686,11 @@ yystate45:
 yystate46:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'm' || c >= 'o' && c <= 'z':
 		goto yystate9
 	case c == 'n':
@@ -689,11 +700,11 @@ yystate46:
 yystate47:
 	pos++
 	c = at(text, pos)
-	yyrule = 11
+	yyrule = 12
 	mark = pos
 	switch {
 	default:
-		goto yyrule11
+		goto yyrule12
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate9
 	}
@@ -701,11 +712,11 @@ yystate47:
 yystate48:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'b' && c <= 'z':
 		goto yystate9
 	case c == 'a':
@@ -715,11 +726,11 @@ yystate48:
 yystate49:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'q' || c >= 's' && c <= 'z':
 		goto yystate9
 	case c == 'r':
@@ -729,11 +740,11 @@ yystate49:
 yystate50:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'f' || c >= 'h' && c <= 'z':
 		goto yystate9
 	case c == 'g':
@@ -743,11 +754,11 @@ yystate50:
 yystate51:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'd' || c >= 'f' && c <= 'z':
 		goto yystate9
 	case c == 'e':
@@ -757,11 +768,11 @@ yystate51:
 yystate52:
 	pos++
 	c = at(text, pos)
-	yyrule = 12
+	yyrule = 13
 	mark = pos
 	switch {
 	default:
-		goto yyrule12
+		goto yyrule13
 	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 's' || c >= 'u' && c <= 'z':
 		goto yystate9
 	case c == 't':
@@ -769,6 +780,102 @@ yystate52:
 	}
 
 yystate53:
+	pos++
+	c = at(text, pos)
+	yyrule = 7
+	mark = pos
+	switch {
+	default:
+		goto yyrule7
+	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
+		goto yystate9
+	}
+
+yystate54:
+	pos++
+	c = at(text, pos)
+	yyrule = 13
+	mark = pos
+	switch {
+	default:
+		goto yyrule13
+	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'd' || c >= 'f' && c <= 'z':
+		goto yystate9
+	case c == 'e':
+		goto yystate55
+	}
+
+yystate55:
+	pos++
+	c = at(text, pos)
+	yyrule = 13
+	mark = pos
+	switch {
+	default:
+		goto yyrule13
+	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'q' || c >= 's' && c <= 'z':
+		goto yystate9
+	case c == 'r':
+		goto yystate56
+	}
+
+yystate56:
+	pos++
+	c = at(text, pos)
+	yyrule = 13
+	mark = pos
+	switch {
+	default:
+		goto yyrule13
+	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'r' || c >= 't' && c <= 'z':
+		goto yystate9
+	case c == 's':
+		goto yystate57
+	}
+
+yystate57:
+	pos++
+	c = at(text, pos)
+	yyrule = 13
+	mark = pos
+	switch {
+	default:
+		goto yyrule13
+	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'h' || c >= 'j' && c <= 'z':
+		goto yystate9
+	case c == 'i':
+		goto yystate58
+	}
+
+yystate58:
+	pos++
+	c = at(text, pos)
+	yyrule = 13
+	mark = pos
+	switch {
+	default:
+		goto yyrule13
+	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'n' || c >= 'p' && c <= 'z':
+		goto yystate9
+	case c == 'o':
+		goto yystate59
+	}
+
+yystate59:
+	pos++
+	c = at(text, pos)
+	yyrule = 13
+	mark = pos
+	switch {
+	default:
+		goto yyrule13
+	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'm' || c >= 'o' && c <= 'z':
+		goto yystate9
+	case c == 'n':
+		goto yystate60
+	}
+
+yystate60:
 	pos++
 	c = at(text, pos)
 	yyrule = 6
@@ -780,110 +887,14 @@ yystate53:
 		goto yystate9
 	}
 
-yystate54:
-	pos++
-	c = at(text, pos)
-	yyrule = 12
-	mark = pos
-	switch {
-	default:
-		goto yyrule12
-	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'd' || c >= 'f' && c <= 'z':
-		goto yystate9
-	case c == 'e':
-		goto yystate55
-	}
-
-yystate55:
-	pos++
-	c = at(text, pos)
-	yyrule = 12
-	mark = pos
-	switch {
-	default:
-		goto yyrule12
-	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'q' || c >= 's' && c <= 'z':
-		goto yystate9
-	case c == 'r':
-		goto yystate56
-	}
-
-yystate56:
-	pos++
-	c = at(text, pos)
-	yyrule = 12
-	mark = pos
-	switch {
-	default:
-		goto yyrule12
-	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'r' || c >= 't' && c <= 'z':
-		goto yystate9
-	case c == 's':
-		goto yystate57
-	}
-
-yystate57:
-	pos++
-	c = at(text, pos)
-	yyrule = 12
-	mark = pos
-	switch {
-	default:
-		goto yyrule12
-	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'h' || c >= 'j' && c <= 'z':
-		goto yystate9
-	case c == 'i':
-		goto yystate58
-	}
-
-yystate58:
-	pos++
-	c = at(text, pos)
-	yyrule = 12
-	mark = pos
-	switch {
-	default:
-		goto yyrule12
-	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'n' || c >= 'p' && c <= 'z':
-		goto yystate9
-	case c == 'o':
-		goto yystate59
-	}
-
-yystate59:
-	pos++
-	c = at(text, pos)
-	yyrule = 12
-	mark = pos
-	switch {
-	default:
-		goto yyrule12
-	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'm' || c >= 'o' && c <= 'z':
-		goto yystate9
-	case c == 'n':
-		goto yystate60
-	}
-
-yystate60:
-	pos++
-	c = at(text, pos)
-	yyrule = 5
-	mark = pos
-	switch {
-	default:
-		goto yyrule5
-	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
-		goto yystate9
-	}
-
 yystate61:
 	pos++
 	c = at(text, pos)
-	yyrule = 17
+	yyrule = 18
 	mark = pos
 	switch {
 	default:
-		goto yyrule17
+		goto yyrule18
 	case c == '*':
 		goto yystate62
 	case c == '/':
@@ -938,11 +949,11 @@ yystate65:
 yystate66:
 	pos++
 	c = at(text, pos)
-	yyrule = 14
+	yyrule = 15
 	mark = pos
 	switch {
 	default:
-		goto yyrule14
+		goto yyrule15
 	case c == '.' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c >= 'a' && c <= 'z':
 		goto yystate66
 	}
@@ -950,11 +961,11 @@ yystate66:
 yystate67:
 	pos++
 	c = at(text, pos)
-	yyrule = 17
+	yyrule = 18
 	mark = pos
 	switch {
 	default:
-		goto yyrule17
+		goto yyrule18
 	case c == '@':
 		goto yystate68
 	}
@@ -1019,6 +1030,198 @@ yystate73:
 		goto yystate35
 	}
 
+yystate74:
+	pos++
+	c = at(text, pos)
+yystart74:
+	switch {
+	default:
+		goto yyabort
+	case c == '!' || c == '&' || c == '*' || c == '+' || c == '-' || c == ':' || c == '<' || c == '>' || c == '?' || c == '^' || c == '|' || c == '~':
+		goto yystate3
+	case c == '"':
+		goto yystate4
+	case c == '$' || c == '%' || c >= 'A' && c <= 'Z' || c == '_':
+		goto yystate6
+	case c == '(' || c == ')' || c == ',' || c == ';' || c == '=' || c == '[' || c == ']' || c == '{' || c == '}':
+		goto yystate7
+	case c == '.':
+		goto yystate8
+	case c == '/':
+		goto yystate61
+	case c == '@':
+		goto yystate75
+	case c == '\t' || c == '\n' || c == '\r' || c == ' ':
+		goto yystate2
+	case c >= '0' && c <= '9':
+		goto yystate66
+	case c >= 'a' && c <= 'z':
+		goto yystate86
+	}
+
+yystate75:
+	pos++
+	c = at(text, pos)
+	yyrule = 18
+	mark = pos
+	switch {
+	default:
+		goto yyrule18
+	case c == ';':
+		goto yystate77
+	case c == '@':
+		goto yystate78
+	case c >= '\x01' && c <= '\t' || c >= '\v' && c <= '!' || c >= '#' && c <= '.' || c >= '0' && c <= ':' || c >= '<' && c <= '?' || c >= 'A' && c <= 'z' || c == '|' || c >= '~' && c <= 'ÿ':
+		goto yystate76
+	}
+
+yystate76:
+	pos++
+	c = at(text, pos)
+	switch {
+	default:
+		goto yyabort
+	case c == ';':
+		goto yystate77
+	case c >= '\x01' && c <= '\t' || c >= '\v' && c <= '!' || c >= '#' && c <= '.' || c >= '0' && c <= ':' || c >= '<' && c <= 'z' || c == '|' || c >= '~' && c <= 'ÿ':
+		goto yystate76
+	}
+
+yystate77:
+	pos++
+	c = at(text, pos)
+	yyrule = 5
+	mark = pos
+	goto yyrule5
+
+yystate78:
+	pos++
+	c = at(text, pos)
+	switch {
+	default:
+		goto yyabort
+	case c == ';':
+		goto yystate77
+	case c == 'D':
+		goto yystate79
+	case c >= '\x01' && c <= '\t' || c >= '\v' && c <= '!' || c >= '#' && c <= '.' || c >= '0' && c <= ':' || c >= '<' && c <= 'C' || c >= 'E' && c <= 'z' || c == '|' || c >= '~' && c <= 'ÿ':
+		goto yystate76
+	}
+
+yystate79:
+	pos++
+	c = at(text, pos)
+	switch {
+	default:
+		goto yyabort
+	case c == ';':
+		goto yystate77
+	case c == 'W':
+		goto yystate80
+	case c >= '\x01' && c <= '\t' || c >= '\v' && c <= '!' || c >= '#' && c <= '.' || c >= '0' && c <= ':' || c >= '<' && c <= 'V' || c >= 'X' && c <= 'z' || c == '|' || c >= '~' && c <= 'ÿ':
+		goto yystate76
+	}
+
+yystate80:
+	pos++
+	c = at(text, pos)
+	switch {
+	default:
+		goto yyabort
+	case c == ';':
+		goto yystate77
+	case c == 'A':
+		goto yystate81
+	case c >= '\x01' && c <= '\t' || c >= '\v' && c <= '!' || c >= '#' && c <= '.' || c >= '0' && c <= ':' || c >= '<' && c <= '@' || c >= 'B' && c <= 'z' || c == '|' || c >= '~' && c <= 'ÿ':
+		goto yystate76
+	}
+
+yystate81:
+	pos++
+	c = at(text, pos)
+	switch {
+	default:
+		goto yyabort
+	case c == ';':
+		goto yystate77
+	case c == 'R':
+		goto yystate82
+	case c >= '\x01' && c <= '\t' || c >= '\v' && c <= '!' || c >= '#' && c <= '.' || c >= '0' && c <= ':' || c >= '<' && c <= 'Q' || c >= 'S' && c <= 'z' || c == '|' || c >= '~' && c <= 'ÿ':
+		goto yystate76
+	}
+
+yystate82:
+	pos++
+	c = at(text, pos)
+	switch {
+	default:
+		goto yyabort
+	case c == ';':
+		goto yystate77
+	case c == 'F':
+		goto yystate83
+	case c >= '\x01' && c <= '\t' || c >= '\v' && c <= '!' || c >= '#' && c <= '.' || c >= '0' && c <= ':' || c >= '<' && c <= 'E' || c >= 'G' && c <= 'z' || c == '|' || c >= '~' && c <= 'ÿ':
+		goto yystate76
+	}
+
+yystate83:
+	pos++
+	c = at(text, pos)
+	switch {
+	default:
+		goto yyabort
+	case c == ';':
+		goto yystate77
+	case c == '\t' || c == ' ':
+		goto yystate84
+	case c >= '\x01' && c <= '\b' || c >= '\v' && c <= '\x1f' || c == '!' || c >= '#' && c <= '.' || c >= '0' && c <= ':' || c >= '<' && c <= 'z' || c == '|' || c >= '~' && c <= 'ÿ':
+		goto yystate76
+	}
+
+yystate84:
+	pos++
+	c = at(text, pos)
+	yyrule = 4
+	mark = pos
+	switch {
+	default:
+		goto yyrule4
+	case c == '"' || c == '/' || c == '{' || c == '}':
+		goto yystate35
+	case c == ';':
+		goto yystate85
+	case c >= '\x01' && c <= '\t' || c >= '\v' && c <= '!' || c >= '#' && c <= '.' || c >= '0' && c <= ':' || c >= '<' && c <= 'z' || c == '|' || c >= '~' && c <= 'ÿ':
+		goto yystate84
+	}
+
+yystate85:
+	pos++
+	c = at(text, pos)
+	yyrule = 4
+	mark = pos
+	switch {
+	default:
+		goto yyrule4
+	case c >= '\x01' && c <= '\t' || c >= '\v' && c <= 'ÿ':
+		goto yystate35
+	}
+
+yystate86:
+	pos++
+	c = at(text, pos)
+	yyrule = 14
+	mark = pos
+	switch {
+	default:
+		goto yyrule14
+	case c == '$' || c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
+		goto yystate86
+	case c == ';':
+		goto yystate77
+	case c >= '\x01' && c <= '\t' || c >= '\v' && c <= '!' || c == '#' || c >= '%' && c <= '.' || c == ':' || c >= '<' && c <= '@' || c >= '[' && c <= '^' || c == '`' || c == '|' || c >= '~' && c <= 'ÿ':
+		goto yystate76
+	}
+
 yyrule1: // [ \t\r\n]+
 
 	goto yystate0
@@ -1031,67 +1234,72 @@ yyrule3: // "/*"([^*]|\*+[^*/])*\*+"/"
 yyrule4: // (".loc"|".file"|"@@DWARF"){gap}[^\n]*
 
 	goto yystate0
-yyrule5: // ".version"
+yyrule5: // [@a-z][^;{}\n"/]*;
+	{
+
+		return s.token(Statement, start, pos)
+	}
+yyrule6: // ".version"
 	{
 
 		return s.token(Version, start, pos)
 	}
-yyrule6: // ".target"
+yyrule7: // ".target"
 	{
 
 		return s.token(Target, start, pos)
 	}
-yyrule7: // ".address_size"
+yyrule8: // ".address_size"
 	{
 
 		return s.token(AddressSize, start, pos)
 	}
-yyrule8: // ".entry"
+yyrule9: // ".entry"
 	{
 
 		return s.token(Kernel, start, pos)
 	}
-yyrule9: // ".func"
+yyrule10: // ".func"
 	{
 
 		return s.token(Func, start, pos)
 	}
-yyrule10: // ".align"
+yyrule11: // ".align"
 	{
 
 		return s.token(Align, start, pos)
 	}
-yyrule11: // ".section"
+yyrule12: // ".section"
 	{
 
 		return s.token(Section, start, pos)
 	}
-yyrule12: // \.{follow}+
+yyrule13: // \.{follow}+
 	{
 
 		return s.token(Directive, start, pos)
 	}
-yyrule13: // [a-zA-Z_$%]{follow}*
+yyrule14: // [a-zA-Z_$%]{follow}*
 	{
 
 		return s.token(Name, start, pos)
 	}
-yyrule14: // [0-9][0-9a-zA-Z.]*
+yyrule15: // [0-9][0-9a-zA-Z.]*
 	{
 
 		return s.token(Integer, start, pos)
 	}
-yyrule15: // \"[^\"\n]*\"
+yyrule16: // \"[^\"\n]*\"
 	{
 
 		return s.token(String, start, pos)
 	}
-yyrule16: // [,;=(){}\[\]]
+yyrule17: // [,;=(){}\[\]]
 	{
 
 		return s.token(Kind(text[start]), start, pos)
 	}
-yyrule17: // [-+*/<>@!|&~^?:]
+yyrule18: // [-+*/<>@!|&~^?:]
 	if true { // avoid go vet determining the below panic will not be reached
 
 		return s.token(Operator, start, pos)
@@ -1109,6 +1317,9 @@ yyabort: // no lexem recognized
 		}
 		if false {
 			goto yystate1
+		}
+		if false {
+			goto yystate74
 		}
 	}
 

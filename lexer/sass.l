@@ -18,6 +18,7 @@ func (s *Scanner) SASS() Token {
 gap	[ \t]
 hex	[0-9a-fA-F]
 digits	[0-9]+
+suffix	(\.[a-zA-Z0-9_]+)
 
 %%
 	start = pos
@@ -34,15 +35,15 @@ digits	[0-9]+
 	return s.token(Address, start, pos)
 "/*"{gap}*"0x"{hex}+{gap}*"*/"
 	return s.token(Encoding, start, pos)
-R{digits}[LH]?|(UR|UP|[PACB]){digits}|U?RZ|U?PT
+(R{digits}[LH]?|(UR|UP|[PACB]){digits}|U?RZ|U?PT){suffix}*
 	return s.token(Register, start, pos)
 {digits}(\.{digits})?(e[-+]{digits})?|INF|[QS]NAN
 	return s.token(Float, start, pos)
 "0x"{hex}+
 	return s.token(Integer, start, pos)
-[a-zA-Z_][a-zA-Z0-9_]*|[123]D
+[a-zA-Z_][a-zA-Z0-9_]*{suffix}*|[123]D
 	return s.token(Name, start, pos)
-(\.[a-zA-Z0-9_]+)+
+{suffix}+
 	return s.token(Modifiers, start, pos)
 "+++"
 	return s.token(PostIncrement, start, pos)

@@ -68,21 +68,21 @@ yystart1:
 	case c == 'D' || c == 'E' || c == 'G' || c == 'H' || c >= 'J' && c <= 'O' || c == 'T' || c >= 'V' && c <= 'Z' || c == '_' || c == 'a' || c == 'b' || c >= 'd' && c <= 'z':
 		goto yystate50
 	case c == 'F':
-		goto yystate51
+		goto yystate54
 	case c == 'I':
-		goto yystate62
-	case c == 'P':
 		goto yystate65
+	case c == 'P':
+		goto yystate68
 	case c == 'Q' || c == 'S':
-		goto yystate67
-	case c == 'R':
 		goto yystate70
+	case c == 'R':
+		goto yystate73
 	case c == 'U':
-		goto yystate72
+		goto yystate75
 	case c == '\t' || c == '\n' || c == '\r' || c == ' ':
 		goto yystate2
 	case c == 'c':
-		goto yystate74
+		goto yystate77
 	case c >= '1' && c <= '3':
 		goto yystate46
 	case c >= '4' && c <= '9':
@@ -682,8 +682,10 @@ yystate48:
 	switch {
 	default:
 		goto yyrule11
-	case c >= '0' && c <= '9':
+	case c == '.':
 		goto yystate49
+	case c >= '0' && c <= '9':
+		goto yystate51
 	case c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate50
 	}
@@ -691,14 +693,10 @@ yystate48:
 yystate49:
 	pos++
 	c = at(text, pos)
-	yyrule = 8
-	mark = pos
 	switch {
 	default:
-		goto yyrule8
-	case c >= '0' && c <= '9':
-		goto yystate49
-	case c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
+		goto yyabort
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate50
 	}
 
@@ -710,6 +708,8 @@ yystate50:
 	switch {
 	default:
 		goto yyrule11
+	case c == '.':
+		goto yystate49
 	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate50
 	}
@@ -717,43 +717,41 @@ yystate50:
 yystate51:
 	pos++
 	c = at(text, pos)
-	yyrule = 11
+	yyrule = 8
 	mark = pos
 	switch {
 	default:
-		goto yyrule11
-	case c == 'u':
+		goto yyrule8
+	case c == '.':
 		goto yystate52
-	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 't' || c >= 'v' && c <= 'z':
+	case c >= '0' && c <= '9':
+		goto yystate51
+	case c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate50
 	}
 
 yystate52:
 	pos++
 	c = at(text, pos)
-	yyrule = 11
-	mark = pos
 	switch {
 	default:
-		goto yyrule11
-	case c == 'n':
+		goto yyabort
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate53
-	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'm' || c >= 'o' && c <= 'z':
-		goto yystate50
 	}
 
 yystate53:
 	pos++
 	c = at(text, pos)
-	yyrule = 11
+	yyrule = 8
 	mark = pos
 	switch {
 	default:
-		goto yyrule11
-	case c == 'c':
-		goto yystate54
-	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c == 'a' || c == 'b' || c >= 'd' && c <= 'z':
-		goto yystate50
+		goto yyrule8
+	case c == '.':
+		goto yystate52
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
+		goto yystate53
 	}
 
 yystate54:
@@ -764,9 +762,11 @@ yystate54:
 	switch {
 	default:
 		goto yyrule11
-	case c == 't':
+	case c == '.':
+		goto yystate49
+	case c == 'u':
 		goto yystate55
-	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 's' || c >= 'u' && c <= 'z':
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 't' || c >= 'v' && c <= 'z':
 		goto yystate50
 	}
 
@@ -778,9 +778,11 @@ yystate55:
 	switch {
 	default:
 		goto yyrule11
-	case c == 'i':
+	case c == '.':
+		goto yystate49
+	case c == 'n':
 		goto yystate56
-	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'h' || c >= 'j' && c <= 'z':
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'm' || c >= 'o' && c <= 'z':
 		goto yystate50
 	}
 
@@ -792,9 +794,11 @@ yystate56:
 	switch {
 	default:
 		goto yyrule11
-	case c == 'o':
+	case c == '.':
+		goto yystate49
+	case c == 'c':
 		goto yystate57
-	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'n' || c >= 'p' && c <= 'z':
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c == 'a' || c == 'b' || c >= 'd' && c <= 'z':
 		goto yystate50
 	}
 
@@ -806,9 +810,11 @@ yystate57:
 	switch {
 	default:
 		goto yyrule11
-	case c == 'n':
+	case c == '.':
+		goto yystate49
+	case c == 't':
 		goto yystate58
-	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'm' || c >= 'o' && c <= 'z':
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 's' || c >= 'u' && c <= 'z':
 		goto yystate50
 	}
 
@@ -820,39 +826,89 @@ yystate58:
 	switch {
 	default:
 		goto yyrule11
-	case c == ':':
-		goto yystate60
-	case c == '\t' || c == ' ':
+	case c == '.':
+		goto yystate49
+	case c == 'i':
 		goto yystate59
-	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'h' || c >= 'j' && c <= 'z':
 		goto yystate50
 	}
 
 yystate59:
 	pos++
 	c = at(text, pos)
+	yyrule = 11
+	mark = pos
+	switch {
+	default:
+		goto yyrule11
+	case c == '.':
+		goto yystate49
+	case c == 'o':
+		goto yystate60
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'n' || c >= 'p' && c <= 'z':
+		goto yystate50
+	}
+
+yystate60:
+	pos++
+	c = at(text, pos)
+	yyrule = 11
+	mark = pos
+	switch {
+	default:
+		goto yyrule11
+	case c == '.':
+		goto yystate49
+	case c == 'n':
+		goto yystate61
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'm' || c >= 'o' && c <= 'z':
+		goto yystate50
+	}
+
+yystate61:
+	pos++
+	c = at(text, pos)
+	yyrule = 11
+	mark = pos
+	switch {
+	default:
+		goto yyrule11
+	case c == '.':
+		goto yystate49
+	case c == ':':
+		goto yystate63
+	case c == '\t' || c == ' ':
+		goto yystate62
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
+		goto yystate50
+	}
+
+yystate62:
+	pos++
+	c = at(text, pos)
 	switch {
 	default:
 		goto yyabort
 	case c == ':':
-		goto yystate60
+		goto yystate63
 	case c == '\t' || c == ' ':
-		goto yystate59
+		goto yystate62
 	}
 
-yystate60:
+yystate63:
 	pos++
 	c = at(text, pos)
 	switch {
 	default:
 		goto yyabort
 	case c == '\t' || c == ' ':
-		goto yystate60
+		goto yystate63
 	case c >= '\x01' && c <= '\b' || c == '\v' || c == '\f' || c >= '\x0e' && c <= '\x1f' || c >= '!' && c <= 'ÿ':
-		goto yystate61
+		goto yystate64
 	}
 
-yystate61:
+yystate64:
 	pos++
 	c = at(text, pos)
 	yyrule = 3
@@ -861,47 +917,7 @@ yystate61:
 	default:
 		goto yyrule3
 	case c >= '\x01' && c <= '\b' || c == '\v' || c == '\f' || c >= '\x0e' && c <= '\x1f' || c >= '!' && c <= 'ÿ':
-		goto yystate61
-	}
-
-yystate62:
-	pos++
-	c = at(text, pos)
-	yyrule = 11
-	mark = pos
-	switch {
-	default:
-		goto yyrule11
-	case c == 'N':
-		goto yystate63
-	case c >= '0' && c <= '9' || c >= 'A' && c <= 'M' || c >= 'O' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
-		goto yystate50
-	}
-
-yystate63:
-	pos++
-	c = at(text, pos)
-	yyrule = 11
-	mark = pos
-	switch {
-	default:
-		goto yyrule11
-	case c == 'F':
 		goto yystate64
-	case c >= '0' && c <= '9' || c >= 'A' && c <= 'E' || c >= 'G' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
-		goto yystate50
-	}
-
-yystate64:
-	pos++
-	c = at(text, pos)
-	yyrule = 9
-	mark = pos
-	switch {
-	default:
-		goto yyrule9
-	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
-		goto yystate50
 	}
 
 yystate65:
@@ -912,27 +928,15 @@ yystate65:
 	switch {
 	default:
 		goto yyrule11
-	case c == 'T':
-		goto yystate66
-	case c >= '0' && c <= '9':
+	case c == '.':
 		goto yystate49
-	case c >= 'A' && c <= 'S' || c >= 'U' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
+	case c == 'N':
+		goto yystate66
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'M' || c >= 'O' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate50
 	}
 
 yystate66:
-	pos++
-	c = at(text, pos)
-	yyrule = 8
-	mark = pos
-	switch {
-	default:
-		goto yyrule8
-	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
-		goto yystate50
-	}
-
-yystate67:
 	pos++
 	c = at(text, pos)
 	yyrule = 11
@@ -940,9 +944,25 @@ yystate67:
 	switch {
 	default:
 		goto yyrule11
-	case c == 'N':
-		goto yystate68
-	case c >= '0' && c <= '9' || c >= 'A' && c <= 'M' || c >= 'O' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
+	case c == '.':
+		goto yystate49
+	case c == 'F':
+		goto yystate67
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'E' || c >= 'G' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
+		goto yystate50
+	}
+
+yystate67:
+	pos++
+	c = at(text, pos)
+	yyrule = 9
+	mark = pos
+	switch {
+	default:
+		goto yyrule9
+	case c == '.':
+		goto yystate49
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate50
 	}
 
@@ -954,23 +974,27 @@ yystate68:
 	switch {
 	default:
 		goto yyrule11
-	case c == 'A':
+	case c == '.':
+		goto yystate49
+	case c == 'T':
 		goto yystate69
-	case c >= '0' && c <= '9' || c >= 'B' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
+	case c >= '0' && c <= '9':
+		goto yystate51
+	case c >= 'A' && c <= 'S' || c >= 'U' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate50
 	}
 
 yystate69:
 	pos++
 	c = at(text, pos)
-	yyrule = 11
+	yyrule = 8
 	mark = pos
 	switch {
 	default:
-		goto yyrule11
-	case c == 'N':
-		goto yystate64
-	case c >= '0' && c <= '9' || c >= 'A' && c <= 'M' || c >= 'O' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
+		goto yyrule8
+	case c == '.':
+		goto yystate52
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate50
 	}
 
@@ -982,27 +1006,27 @@ yystate70:
 	switch {
 	default:
 		goto yyrule11
-	case c == 'Z':
-		goto yystate66
-	case c >= '0' && c <= '9':
+	case c == '.':
+		goto yystate49
+	case c == 'N':
 		goto yystate71
-	case c >= 'A' && c <= 'Y' || c == '_' || c >= 'a' && c <= 'z':
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'M' || c >= 'O' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate50
 	}
 
 yystate71:
 	pos++
 	c = at(text, pos)
-	yyrule = 8
+	yyrule = 11
 	mark = pos
 	switch {
 	default:
-		goto yyrule8
-	case c == 'H' || c == 'L':
-		goto yystate66
-	case c >= '0' && c <= '9':
-		goto yystate71
-	case c >= 'A' && c <= 'G' || c >= 'I' && c <= 'K' || c >= 'M' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
+		goto yyrule11
+	case c == '.':
+		goto yystate49
+	case c == 'A':
+		goto yystate72
+	case c >= '0' && c <= '9' || c >= 'B' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate50
 	}
 
@@ -1014,11 +1038,11 @@ yystate72:
 	switch {
 	default:
 		goto yyrule11
-	case c == 'P':
-		goto yystate65
-	case c == 'R':
-		goto yystate73
-	case c >= '0' && c <= '9' || c >= 'A' && c <= 'O' || c == 'Q' || c >= 'S' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
+	case c == '.':
+		goto yystate49
+	case c == 'N':
+		goto yystate67
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'M' || c >= 'O' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate50
 	}
 
@@ -1030,10 +1054,12 @@ yystate73:
 	switch {
 	default:
 		goto yyrule11
-	case c == 'Z':
-		goto yystate66
-	case c >= '0' && c <= '9':
+	case c == '.':
 		goto yystate49
+	case c == 'Z':
+		goto yystate69
+	case c >= '0' && c <= '9':
+		goto yystate74
 	case c >= 'A' && c <= 'Y' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate50
 	}
@@ -1041,14 +1067,18 @@ yystate73:
 yystate74:
 	pos++
 	c = at(text, pos)
-	yyrule = 11
+	yyrule = 8
 	mark = pos
 	switch {
 	default:
-		goto yyrule11
-	case c == 'o':
-		goto yystate75
-	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'n' || c >= 'p' && c <= 'z':
+		goto yyrule8
+	case c == '.':
+		goto yystate52
+	case c == 'H' || c == 'L':
+		goto yystate69
+	case c >= '0' && c <= '9':
+		goto yystate74
+	case c >= 'A' && c <= 'G' || c >= 'I' && c <= 'K' || c >= 'M' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate50
 	}
 
@@ -1060,9 +1090,13 @@ yystate75:
 	switch {
 	default:
 		goto yyrule11
-	case c == 'd':
+	case c == '.':
+		goto yystate49
+	case c == 'P':
+		goto yystate68
+	case c == 'R':
 		goto yystate76
-	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'c' || c >= 'e' && c <= 'z':
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'O' || c == 'Q' || c >= 'S' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate50
 	}
 
@@ -1074,9 +1108,13 @@ yystate76:
 	switch {
 	default:
 		goto yyrule11
-	case c == 'e':
-		goto yystate77
-	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'd' || c >= 'f' && c <= 'z':
+	case c == '.':
+		goto yystate49
+	case c == 'Z':
+		goto yystate69
+	case c >= '0' && c <= '9':
+		goto yystate51
+	case c >= 'A' && c <= 'Y' || c == '_' || c >= 'a' && c <= 'z':
 		goto yystate50
 	}
 
@@ -1088,42 +1126,60 @@ yystate77:
 	switch {
 	default:
 		goto yyrule11
-	case c == '\t' || c == ' ':
+	case c == '.':
+		goto yystate49
+	case c == 'o':
 		goto yystate78
-	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'n' || c >= 'p' && c <= 'z':
 		goto yystate50
 	}
 
 yystate78:
 	pos++
 	c = at(text, pos)
+	yyrule = 11
+	mark = pos
 	switch {
 	default:
-		goto yyabort
-	case c == '\t' || c == ' ':
-		goto yystate78
-	case c == 'f':
+		goto yyrule11
+	case c == '.':
+		goto yystate49
+	case c == 'd':
 		goto yystate79
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'c' || c >= 'e' && c <= 'z':
+		goto yystate50
 	}
 
 yystate79:
 	pos++
 	c = at(text, pos)
+	yyrule = 11
+	mark = pos
 	switch {
 	default:
-		goto yyabort
-	case c == 'o':
+		goto yyrule11
+	case c == '.':
+		goto yystate49
+	case c == 'e':
 		goto yystate80
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'd' || c >= 'f' && c <= 'z':
+		goto yystate50
 	}
 
 yystate80:
 	pos++
 	c = at(text, pos)
+	yyrule = 11
+	mark = pos
 	switch {
 	default:
-		goto yyabort
-	case c == 'r':
+		goto yyrule11
+	case c == '.':
+		goto yystate49
+	case c == '\t' || c == ' ':
 		goto yystate81
+	case c >= '0' && c <= '9' || c >= 'A' && c <= 'Z' || c == '_' || c >= 'a' && c <= 'z':
+		goto yystate50
 	}
 
 yystate81:
@@ -1133,6 +1189,8 @@ yystate81:
 	default:
 		goto yyabort
 	case c == '\t' || c == ' ':
+		goto yystate81
+	case c == 'f':
 		goto yystate82
 	}
 
@@ -1142,9 +1200,7 @@ yystate82:
 	switch {
 	default:
 		goto yyabort
-	case c == '\t' || c == ' ':
-		goto yystate82
-	case c == 's':
+	case c == 'o':
 		goto yystate83
 	}
 
@@ -1154,7 +1210,7 @@ yystate83:
 	switch {
 	default:
 		goto yyabort
-	case c == 'm':
+	case c == 'r':
 		goto yystate84
 	}
 
@@ -1164,7 +1220,7 @@ yystate84:
 	switch {
 	default:
 		goto yyabort
-	case c == '_':
+	case c == '\t' || c == ' ':
 		goto yystate85
 	}
 
@@ -1174,11 +1230,43 @@ yystate85:
 	switch {
 	default:
 		goto yyabort
-	case c >= '0' && c <= '9':
+	case c == '\t' || c == ' ':
+		goto yystate85
+	case c == 's':
 		goto yystate86
 	}
 
 yystate86:
+	pos++
+	c = at(text, pos)
+	switch {
+	default:
+		goto yyabort
+	case c == 'm':
+		goto yystate87
+	}
+
+yystate87:
+	pos++
+	c = at(text, pos)
+	switch {
+	default:
+		goto yyabort
+	case c == '_':
+		goto yystate88
+	}
+
+yystate88:
+	pos++
+	c = at(text, pos)
+	switch {
+	default:
+		goto yyabort
+	case c >= '0' && c <= '9':
+		goto yystate89
+	}
+
+yystate89:
 	pos++
 	c = at(text, pos)
 	yyrule = 2
@@ -1187,12 +1275,12 @@ yystate86:
 	default:
 		goto yyrule2
 	case c >= '0' && c <= '9':
-		goto yystate86
+		goto yystate89
 	case c >= 'a' && c <= 'z':
-		goto yystate87
+		goto yystate90
 	}
 
-yystate87:
+yystate90:
 	pos++
 	c = at(text, pos)
 	yyrule = 2
@@ -1230,7 +1318,7 @@ yyrule7: // "/*"{gap}*"0x"{hex}+{gap}*"*/"
 
 		return s.token(Encoding, start, pos)
 	}
-yyrule8: // R{digits}[LH]?|(UR|UP|[PACB]){digits}|U?RZ|U?PT
+yyrule8: // (R{digits}[LH]?|(UR|UP|[PACB]){digits}|U?RZ|U?PT){suffix}*
 	{
 
 		return s.token(Register, start, pos)
@@ -1245,12 +1333,12 @@ yyrule10: // "0x"{hex}+
 
 		return s.token(Integer, start, pos)
 	}
-yyrule11: // [a-zA-Z_][a-zA-Z0-9_]*|[123]D
+yyrule11: // [a-zA-Z_][a-zA-Z0-9_]*{suffix}*|[123]D
 	{
 
 		return s.token(Name, start, pos)
 	}
-yyrule12: // (\.[a-zA-Z0-9_]+)+
+yyrule12: // {suffix}+
 	{
 
 		return s.token(Modifiers, start, pos)

@@ -15,13 +15,20 @@ import (
 type Scanner struct {
 	text string
 	pos  int
-	// state is the start condition of elf.l, and section the one that each
+	// state is the start condition, and section the one that each
 	// line of the current section starts in.
 	state, section int
 }
 
 // New returns a scanner at the start of file.
 func New(file *source.File) *Scanner { return &Scanner{text: file.Text} }
+
+// InBody tells the ptx lexer whether it is between braces, where most statements are one token.
+func (s *Scanner) InBody(inside bool) {
+	if s.state = 0; inside {
+		s.state = 1
+	}
+}
 
 // Text returns what a token covers.
 func (s *Scanner) Text(t Token) string { return s.text[t.Start:t.End] }

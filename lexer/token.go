@@ -18,7 +18,7 @@ const (
 	FunctionEnd   // the row of dots
 	Address       // /*0008*/
 	Encoding      // /* 0x... */
-	Register      // R1, R1L, UR4, P0, UP0, A1, C0, B0, RZ, PT
+	Register      // R1, R1L, UR4, P0, UP0, A1, C0, B0, RZ, PT, with any modifiers
 	Modifiers     // .S32.C0
 	Float         // 0.5, INF, QNAN
 	PostIncrement // +++
@@ -67,6 +67,7 @@ const (
 	Directive
 	String
 	Operator
+	Statement // the rest of a statement that has no braces, in a body
 )
 
 // Token is a kind and a byte range.

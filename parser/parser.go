@@ -4,6 +4,7 @@ package parser
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"cuobjdump_to_ptxplus/instlist"
 	"cuobjdump_to_ptxplus/lexer"
@@ -13,19 +14,34 @@ import (
 	"cuobjdump_to_ptxplus/parser/sass"
 )
 
+// worthAThread is the length of SASS that takes about as long to parse as a thread takes to start.
+const worthAThread = 1 << 14
+
 // Parse reads and merges one module. ptxText may be nil.
 func Parse(ptxText, sassText, elfText *source.File) (*instlist.InstList, error) {
 	list := &instlist.InstList{}
-	sassErr := read(list, sassText, "SASS", sass.Parse)
-	if list.Arch != 0 && !list.Arch.Tesla() && !list.Arch.Modern() {
+	// The parsers fill different fields, so they can work side by side.
+	var sassErr, elfErr, ptxErr error
+	others := func() {
+		if elfErr = read(list, elfText, "ELF", elf.Parse); ptxText != nil {
+			ptxErr = read(list, ptxText, "PTX", ptx.Parse)
+		}
+	}
+	var helper sync.WaitGroup
+	if len(sassText.Text) < worthAThread {
+		others()
+	} else {
+		helper.Go(others)
+	}
+	sassErr = read(list, sassText, "SASS", sass.Parse)
+	helper.Wait()
+	switch {
+	case list.Arch != 0 && !list.Arch.Tesla() && !list.Arch.Modern():
 		// The other two texts may be in a dialect that we do not know either.
 		return nil, sassErr
-	}
-	elfErr := read(list, elfText, "ELF", elf.Parse)
-	var ptxErr error
-	// From sm_70 on the PTX adds nothing, and many programs have none.
-	if ptxText != nil && !(list.Arch.Modern() && ptxText.Blank()) {
-		ptxErr = read(list, ptxText, "PTX", ptx.Parse)
+	case list.Arch.Modern() && ptxText != nil && ptxText.Blank():
+		// From sm_70 on the PTX adds nothing, and many programs have none.
+		ptxErr = nil
 	}
 	if err := errors.Join(ptxErr, sassErr, elfErr); err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"io"
+	"runtime/debug"
 
 	"cuobjdump_to_ptxplus/cmd/internal/output"
 	"cuobjdump_to_ptxplus/emit"
@@ -15,6 +16,9 @@ func convertPaths(ptxPath, sassPath, elfPath, outPath string) error {
 	if err := output.CheckDistinct(outPath, ptxPath, sassPath, elfPath); err != nil {
 		return err
 	}
+	// Nearly all memory lives until the one module is written, so collecting it early only costs time.
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(4 << 30)
 	ptx, ptxErr := source.ReadFile(ptxPath)
 	sass, sassErr := source.ReadFile(sassPath)
 	elf, elfErr := source.ReadFile(elfPath)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -124,6 +125,10 @@ func readBlock(name string, reader *bufio.Reader, block []byte) (_ []byte, ended
 		}
 		if len(block)+take > source.MaxSize {
 			return nil, false, source.TooLarge(name)
+		}
+		if len(block)+take > cap(block) {
+			// append would grow by a quarter at a time, and copy a large module a dozen times.
+			block = slices.Grow(block, 3*len(block)+take)
 		}
 		block = append(block, window[:take]...)
 		binary := bytes.IndexByte(window[:take], 0) >= 0

@@ -45,7 +45,7 @@ var grammarTokens = [256]int{
 	lexer.Version: tVersion, lexer.Target: tTarget, lexer.AddressSize: tAddressSize,
 	lexer.Kernel: tKernel, lexer.Func: tFunc, lexer.Align: tAlign, lexer.Section: tSection,
 	lexer.Directive: tDirective, lexer.Name: tName, lexer.Integer: tInteger,
-	lexer.String: tString, lexer.Operator: tOperator, lexer.Illegal: tIllegal,
+	lexer.String: tString, lexer.Operator: tOperator, lexer.Illegal: tIllegal, lexer.Statement: tStatement,
 }
 
 func (p *parser) Lex(value *yySymType) int {
@@ -60,6 +60,7 @@ func (p *parser) Lex(value *yySymType) int {
 	case '}':
 		p.depth--
 	}
+	p.scanner.InBody(p.depth > 0)
 	if token := grammarTokens[p.last.Kind]; token != 0 {
 		return token
 	}

@@ -11,7 +11,7 @@ func p(l yyLexer) *parser { return l.(*parser) }
 }
 
 %token <token> tVersion tTarget tAddressSize tKernel tFunc tAlign tSection
-%token <token> tDirective tName tInteger tString tOperator tIllegal
+%token <token> tDirective tName tInteger tString tOperator tStatement tIllegal
 
 %%
 
@@ -98,6 +98,7 @@ block:
 	'{' words '}'
 
 words:
+|	words tStatement	{ p(yylex).endStatement() }
 |	words word
 
 word:

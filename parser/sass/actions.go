@@ -3,6 +3,7 @@ package sass
 
 import (
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,6 +18,8 @@ import (
 func Parse(list *instlist.InstList, file *source.File) error {
 	list.SASS = file
 	p := &parser{list: list, file: file, scanner: lexer.New(file)}
+	// No instruction takes fewer than 12 bytes of text.
+	p.insts = make([]instlist.Inst, 0, min(strings.Count(file.Text, ";"), len(file.Text)/12))
 	yyParse(p)
 	p.flushFunction()
 	if list.Arch == 0 && p.errors.Err() == nil {
@@ -34,7 +37,7 @@ type parser struct {
 	stopped bool
 
 	kernel *instlist.Kernel
-	// insts and args collect one function and one instruction, and are reused.
+	// insts collects a function, with room for all the later ones; args is reused for each instruction.
 	insts []instlist.Inst
 	args  []instlist.Operand
 	slab  []instlist.Operand
@@ -110,9 +113,9 @@ func (p *parser) closeFunction() {
 
 func (p *parser) flushFunction() {
 	if p.kernel != nil {
-		p.kernel.Insts = append([]instlist.Inst(nil), p.insts...)
+		p.kernel.Insts = slices.Clip(p.insts)
 	}
-	p.kernel, p.insts = nil, p.insts[:0]
+	p.kernel, p.insts = nil, p.insts[len(p.insts):]
 }
 
 // hexInComment reads the number of an address or encoding token.
@@ -166,25 +169,23 @@ func (p *parser) encode(inst *instlist.Inst, t lexer.Token, firstWordLeads bool)
 }
 
 func (p *parser) guard(at, register lexer.Token, negated bool) {
-	p.inst.Pos = at.Start
-	p.inst.Guard = instlist.Guard{Reg: p.decodeRegister(register).Reg, Negated: negated}
+	p.condition(register)
+	p.inst.Pos, p.inst.Guard.Negated = at.Start, negated
 }
 
-func (p *parser) condition(register, test lexer.Token) {
+func (p *parser) condition(t lexer.Token) {
+	register, test := p.cut(t)
 	if p.inst.Guard.Reg.File != instlist.NoFile {
 		p.failf(register.Start, "instruction has two guards")
 	}
 	p.inst.Guard = instlist.Guard{Reg: p.decodeRegister(register).Reg, Test: p.text(test)}
 }
 
-func (p *parser) mnemonic(op, mods lexer.Token) {
-	if p.inst.Pos == 0 {
+func (p *parser) finish(mnemonic, semicolon lexer.Token) {
+	op, mods := p.cut(mnemonic)
+	if p.inst.Op, p.inst.Mods = p.text(op), p.text(mods); p.inst.Pos == 0 {
 		p.inst.Pos = op.Start
 	}
-	p.inst.Op, p.inst.Mods = p.text(op), p.text(mods)
-}
-
-func (p *parser) finish(semicolon lexer.Token) {
 	if p.kernel == nil {
 		p.failf(p.inst.Pos, "instruction outside a function")
 		return

@@ -17,46 +17,42 @@ func p(l yyLexer) *parser { return l.(*parser) }
 
 %%
 
+/* The common cases are spelled out, because every reduction costs time. */
 listing:
-|	listing item
-
-item:
-	tArch	{ p(yylex).arch($1) }
-|	tFunction	{ p(yylex).openFunction($1) }
-|	tFunctionEnd	{ p(yylex).closeFunction() }
-|	tEncoding	{ p(yylex).lateEncoding($1) }
-|	address guard mnemonic operands ';'	{ p(yylex).finish($5) }
-|	error ';'
+|	listing tArch	{ p(yylex).arch($2) }
+|	listing tFunction	{ p(yylex).openFunction($2) }
+|	listing tFunctionEnd	{ p(yylex).closeFunction() }
+|	listing tEncoding	{ p(yylex).lateEncoding($2) }
+|	listing head tName ';'	{ p(yylex).finish($3, $4) }
+|	listing head tName operands ';'	{ p(yylex).finish($3, $5) }
+|	listing error ';'
 
 /* CUDA 4 prints the encoding before the instruction, later versions after it. */
-address:
+head:
 	tAddress	{ p(yylex).begin($1) }
 |	tAddress tEncoding	{ p(yylex).beginEncoded($1, $2) }
-
-guard:
-|	'@' tRegister	{ p(yylex).guard($1, $2, false) }
-|	'@' '!' tRegister	{ p(yylex).guard($1, $3, true) }
-
-mnemonic:
-	tName suffix	{ p(yylex).mnemonic($1, $2) }
-
-suffix:
-	{ $$ = lexer.Token{} }
-|	tModifiers
-
-operands:
-|	operand_list
+|	head '@' tRegister	{ p(yylex).guard($2, $3, false) }
+|	head '@' '!' tRegister	{ p(yylex).guard($2, $4, true) }
 
 /* No comma precedes the offset of RET or BRX, or an sm_1x guard. */
-operand_list:
-	operand
-|	operand_list ',' operand
-|	operand_list tInteger	{ p(yylex).integer($2) }
-|	operand_list '-' tInteger	{ p(yylex).negativeInteger($3) }
-|	operand_list '(' tRegister suffix ')'	{ p(yylex).condition($3, $4) }
+operands:
+	tRegister	{ p(yylex).register($1) }
+|	operand
+|	operands ',' tRegister	{ p(yylex).register($3) }
+|	operands ',' operand
+|	operands tInteger	{ p(yylex).integer($2) }
+|	operands '-' tInteger	{ p(yylex).negativeInteger($3) }
+|	operands '(' tRegister ')'	{ p(yylex).condition($3) }
 
+/* Anything but a plain register. */
 operand:
-	value
+	tInteger	{ p(yylex).integer($1) }
+|	tFloat	{ p(yylex).float($1) }
+|	tName	{ p(yylex).name($1) }
+|	memory
+|	'|' stored '|' suffix	{ p(yylex).absolute($4) }
+|	'|' tName '|' index suffix	{ p(yylex).absoluteMemory($2, $5) }
+|	'{' members '}'
 |	'+' value
 |	'-' value	{ p(yylex).negate() }
 |	'~' value	{ p(yylex).invert() }
@@ -66,16 +62,21 @@ value:
 	stored
 |	'|' stored '|' suffix	{ p(yylex).absolute($4) }
 |	'|' tName '|' index suffix	{ p(yylex).absoluteMemory($2, $5) }
-|	tName suffix	{ p(yylex).name($1, $2) }
 |	tInteger	{ p(yylex).integer($1) }
 |	tFloat	{ p(yylex).float($1) }
-|	'{' members '}'
 
 stored:
-	tRegister suffix	{ p(yylex).register($1, $2) }
-|	index suffix	{ p(yylex).memory(lexer.Token{}, $2) }
+	tRegister	{ p(yylex).register($1) }
+|	memory
+
+memory:
+	index suffix	{ p(yylex).memory(lexer.Token{}, $2) }
 |	tName index suffix	{ p(yylex).memory($1, $3) }
 |	tName index index suffix	{ p(yylex).bankedMemory($1, $4) }
+
+suffix:
+	{ $$ = lexer.Token{} }
+|	tModifiers
 
 members:
 	tFloat	{ p(yylex).firstMember($1) }
@@ -94,6 +95,6 @@ terms:
 |	terms tPostIncrement term	{ p(yylex).postIncrement() }
 
 term:
-	tRegister suffix	{ p(yylex).base($1, $2) }
+	tRegister	{ p(yylex).base(p(yylex).cut($1)) }
 |	tInteger	{ p(yylex).displacement($1, 1) }
 |	'-' tInteger	{ p(yylex).displacement($2, -1) }

@@ -48,11 +48,11 @@ var yyToknames = [...]string{
 	"'-'",
 	"'('",
 	"')'",
-	"'+'",
-	"'~'",
 	"'|'",
 	"'{'",
 	"'}'",
+	"'+'",
+	"'~'",
 	"']'",
 	"'['",
 }
@@ -71,78 +71,83 @@ var yyExca = [...]int8{
 
 const yyPrivate = 57344
 
-const yyLast = 99
+const yyLast = 117
 
 var yyAct = [...]int8{
-	36, 57, 20, 33, 28, 35, 32, 29, 30, 37,
-	65, 26, 64, 25, 35, 23, 73, 11, 22, 24,
-	27, 31, 72, 69, 35, 71, 39, 84, 35, 50,
-	70, 68, 51, 54, 55, 16, 49, 12, 32, 48,
-	63, 80, 17, 61, 53, 82, 28, 75, 32, 29,
-	30, 62, 66, 51, 38, 67, 35, 21, 37, 74,
-	15, 13, 27, 31, 76, 77, 35, 56, 79, 78,
-	34, 52, 19, 81, 18, 83, 14, 41, 10, 85,
-	44, 45, 46, 47, 40, 42, 43, 58, 59, 8,
-	7, 3, 4, 5, 9, 6, 60, 2, 1,
+	53, 27, 56, 45, 29, 83, 16, 67, 72, 19,
+	40, 15, 17, 18, 54, 39, 13, 40, 26, 78,
+	24, 37, 41, 21, 22, 38, 23, 25, 29, 29,
+	76, 84, 20, 29, 11, 29, 75, 29, 65, 66,
+	62, 37, 74, 19, 73, 61, 17, 18, 82, 68,
+	71, 37, 26, 86, 24, 29, 20, 21, 22, 70,
+	23, 25, 43, 29, 77, 69, 63, 79, 80, 49,
+	81, 40, 47, 48, 37, 44, 64, 85, 30, 87,
+	60, 54, 88, 46, 89, 31, 90, 12, 34, 29,
+	55, 91, 32, 28, 42, 33, 35, 36, 57, 58,
+	50, 51, 52, 9, 14, 6, 1, 59, 0, 0,
+	7, 10, 2, 3, 4, 8, 5,
 }
 
 var yyPact = [...]int16{
-	-32768, 87, -32768, -32768, -32768, -32768, -32768, 0, 21, 53,
-	51, 24, -32768, -32768, -5, 48, -32768, 43, 10, 65,
-	-32768, -32768, 37, 37, 37, 37, -32768, 27, -1, -32768,
-	-32768, 31, 48, 48, 76, -32768, -32768, -32768, -32768, -32768,
-	-5, -32768, 39, 29, -32768, -32768, -32768, -32768, -13, -15,
-	-32768, -1, 4, -32768, -32768, -32768, 2, -32768, 48, -32768,
-	35, -32768, -32768, 48, 48, -24, -32768, 48, -32768, 28,
-	-32768, 76, 33, 76, -32768, -32768, 5, -32768, 48, -32768,
-	-32768, -32768, -32768, -32768, -32768, -32768,
+	-32768, 108, -32768, -32768, -32768, -32768, 94, 18, 79, 0,
+	67, -32768, -32768, -32768, 76, -32768, -32768, -32768, -32768, -25,
+	-32768, 6, 49, 60, 60, 60, 60, 71, 87, -32768,
+	-32768, 69, -32768, 34, -32768, 54, 65, 4, -16, 26,
+	-32768, -32768, 40, -32768, -32768, -32768, -1, -32768, -32768, -25,
+	-32768, -32768, -32768, -32768, -32768, 16, -32768, -32768, -32768, 52,
+	-32768, -32768, -32768, -32768, -3, -32768, 71, 71, -25, -32768,
+	35, -18, 8, -32768, 87, 41, 87, -32768, -32768, -32768,
+	-32768, 71, -32768, 71, -25, -32768, -32768, -32768, -32768, -32768,
+	71, -32768,
 }
 
 var yyPgo = [...]int8{
-	0, 0, 98, 97, 90, 78, 76, 74, 72, 2,
-	57, 11, 3, 71, 70, 67, 1,
+	0, 0, 106, 105, 104, 6, 22, 3, 1, 94,
+	75, 93, 90, 2,
 }
 
 var yyR1 = [...]int8{
-	0, 2, 2, 3, 3, 3, 3, 3, 3, 4,
-	4, 5, 5, 5, 6, 1, 1, 7, 7, 8,
-	8, 8, 8, 8, 9, 9, 9, 9, 9, 10,
-	10, 10, 10, 10, 10, 10, 11, 11, 11, 11,
-	13, 13, 12, 14, 15, 15, 15, 15, 16, 16,
-	16,
+	0, 2, 2, 2, 2, 2, 2, 2, 2, 3,
+	3, 3, 3, 4, 4, 4, 4, 4, 4, 4,
+	5, 5, 5, 5, 5, 5, 5, 5, 5, 5,
+	5, 10, 10, 10, 10, 10, 7, 7, 6, 6,
+	6, 1, 1, 9, 9, 8, 11, 12, 12, 12,
+	12, 13, 13, 13,
 }
 
 var yyR2 = [...]int8{
-	0, 0, 2, 1, 1, 1, 1, 5, 2, 1,
-	2, 0, 2, 3, 2, 0, 1, 0, 1, 1,
-	3, 2, 3, 5, 1, 2, 2, 2, 2, 1,
-	4, 5, 2, 1, 1, 3, 2, 2, 3, 4,
-	1, 3, 3, 1, 1, 3, 3, 3, 2, 1,
-	2,
+	0, 0, 2, 2, 2, 2, 4, 5, 3, 1,
+	2, 3, 4, 1, 1, 3, 3, 2, 3, 4,
+	1, 1, 1, 1, 4, 5, 3, 2, 2, 2,
+	2, 1, 4, 5, 1, 1, 1, 1, 2, 3,
+	4, 0, 1, 1, 3, 3, 1, 1, 3, 3,
+	3, 1, 1, 2,
 }
 
 var yyChk = [...]int16{
-	-32768, -2, -3, 4, 5, 6, 8, -4, 2, 7,
-	-5, 17, 16, 8, -6, 9, 11, 18, -7, -8,
-	-9, -10, 23, 20, 24, 18, -11, 25, 9, 12,
-	13, 26, 11, -12, -14, 29, -1, 10, 11, 16,
-	19, 12, 20, 21, -10, -10, -10, -10, -11, 9,
-	-1, -12, -13, 13, -1, -1, -15, -16, 11, 12,
-	20, -9, 12, 11, 25, 25, -1, -12, 27, 19,
-	28, 23, 20, 14, -1, 12, -1, -1, -12, -1,
-	13, -16, 12, -16, 22, -1,
+	-32768, -2, 4, 5, 6, 8, -3, 2, 7, 9,
+	17, 16, 8, 16, -4, 11, -5, 12, 13, 9,
+	-6, 23, 24, 26, 20, 27, 18, -8, -11, 29,
+	11, 18, 16, 19, 12, 20, 21, -8, -7, 9,
+	11, -6, -9, 13, -10, -7, 23, 12, 13, 9,
+	-10, -10, -10, -1, 10, -12, -13, 11, 12, 20,
+	11, 11, -5, 12, 11, -1, -8, 23, 23, 25,
+	19, -7, 9, 28, 26, 20, 14, 12, 22, -1,
+	-1, -8, 13, 23, 23, -13, 12, -13, -1, -1,
+	-8, -1,
 }
 
 var yyDef = [...]int8{
-	1, -2, 2, 3, 4, 5, 6, 11, 0, 9,
-	0, 0, 8, 10, 17, 15, 12, 0, 0, 18,
-	19, 24, 0, 0, 0, 0, 29, 0, 15, 33,
-	34, 0, 15, 15, 0, 43, 14, 16, 13, 7,
-	0, 21, 0, 0, 25, 26, 27, 28, 0, 0,
-	32, 15, 0, 40, 36, 37, 0, 44, 15, 49,
-	0, 20, 22, 15, 15, 0, 38, 15, 35, 0,
-	42, 0, 0, 0, 48, 50, 0, 30, 15, 39,
-	41, 45, 46, 47, 23, 31,
+	1, -2, 2, 3, 4, 5, 0, 0, 9, 0,
+	0, 8, 10, 6, 0, 13, 14, 20, 21, 22,
+	23, 0, 0, 0, 0, 0, 0, 41, 0, 46,
+	11, 0, 7, 0, 17, 0, 0, 41, 0, 0,
+	36, 37, 0, 43, 27, 31, 0, 34, 35, 0,
+	28, 29, 30, 38, 42, 0, 47, 51, 52, 0,
+	12, 15, 16, 18, 0, 39, 41, 41, 0, 26,
+	0, 0, 0, 45, 0, 0, 0, 53, 19, 40,
+	24, 41, 44, 41, 0, 48, 49, 50, 25, 32,
+	41, 33,
 }
 
 var yyTok1 = [...]int8{
@@ -150,7 +155,7 @@ var yyTok1 = [...]int8{
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 18, 3, 3, 3, 3, 3, 3,
-	21, 22, 3, 23, 19, 20, 3, 3, 3, 3,
+	21, 22, 3, 26, 19, 20, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 16,
 	3, 3, 3, 3, 17, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
@@ -158,7 +163,7 @@ var yyTok1 = [...]int8{
 	3, 29, 3, 28, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
-	3, 3, 3, 26, 25, 27, 24,
+	3, 3, 3, 24, 23, 25, 27,
 }
 
 var yyTok2 = [...]int8{
@@ -505,30 +510,35 @@ yydefault:
 	// dummy call; replaced with literal code
 	switch yynt {
 
-	case 3:
-		yyDollar = yyS[yypt-1 : yypt+1]
+	case 2:
+		yyDollar = yyS[yypt-2 : yypt+1]
 		{
-			p(yylex).arch(yyDollar[1].token)
+			p(yylex).arch(yyDollar[2].token)
+		}
+	case 3:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			p(yylex).openFunction(yyDollar[2].token)
 		}
 	case 4:
-		yyDollar = yyS[yypt-1 : yypt+1]
-		{
-			p(yylex).openFunction(yyDollar[1].token)
-		}
-	case 5:
-		yyDollar = yyS[yypt-1 : yypt+1]
+		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			p(yylex).closeFunction()
 		}
-	case 6:
-		yyDollar = yyS[yypt-1 : yypt+1]
+	case 5:
+		yyDollar = yyS[yypt-2 : yypt+1]
 		{
-			p(yylex).lateEncoding(yyDollar[1].token)
+			p(yylex).lateEncoding(yyDollar[2].token)
+		}
+	case 6:
+		yyDollar = yyS[yypt-4 : yypt+1]
+		{
+			p(yylex).finish(yyDollar[3].token, yyDollar[4].token)
 		}
 	case 7:
 		yyDollar = yyS[yypt-5 : yypt+1]
 		{
-			p(yylex).finish(yyDollar[5].token)
+			p(yylex).finish(yyDollar[3].token, yyDollar[5].token)
 		}
 	case 9:
 		yyDollar = yyS[yypt-1 : yypt+1]
@@ -540,137 +550,162 @@ yydefault:
 		{
 			p(yylex).beginEncoded(yyDollar[1].token, yyDollar[2].token)
 		}
-	case 12:
-		yyDollar = yyS[yypt-2 : yypt+1]
-		{
-			p(yylex).guard(yyDollar[1].token, yyDollar[2].token, false)
-		}
-	case 13:
+	case 11:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
-			p(yylex).guard(yyDollar[1].token, yyDollar[3].token, true)
+			p(yylex).guard(yyDollar[2].token, yyDollar[3].token, false)
 		}
-	case 14:
-		yyDollar = yyS[yypt-2 : yypt+1]
+	case 12:
+		yyDollar = yyS[yypt-4 : yypt+1]
 		{
-			p(yylex).mnemonic(yyDollar[1].token, yyDollar[2].token)
+			p(yylex).guard(yyDollar[2].token, yyDollar[4].token, true)
+		}
+	case 13:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			p(yylex).register(yyDollar[1].token)
 		}
 	case 15:
-		yyDollar = yyS[yypt-0 : yypt+1]
+		yyDollar = yyS[yypt-3 : yypt+1]
 		{
-			yyVAL.token = lexer.Token{}
+			p(yylex).register(yyDollar[3].token)
 		}
-	case 21:
+	case 17:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			p(yylex).integer(yyDollar[2].token)
 		}
-	case 22:
+	case 18:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			p(yylex).negativeInteger(yyDollar[3].token)
 		}
-	case 23:
+	case 19:
+		yyDollar = yyS[yypt-4 : yypt+1]
+		{
+			p(yylex).condition(yyDollar[3].token)
+		}
+	case 20:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			p(yylex).integer(yyDollar[1].token)
+		}
+	case 21:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			p(yylex).float(yyDollar[1].token)
+		}
+	case 22:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			p(yylex).name(yyDollar[1].token)
+		}
+	case 24:
+		yyDollar = yyS[yypt-4 : yypt+1]
+		{
+			p(yylex).absolute(yyDollar[4].token)
+		}
+	case 25:
 		yyDollar = yyS[yypt-5 : yypt+1]
 		{
-			p(yylex).condition(yyDollar[3].token, yyDollar[4].token)
+			p(yylex).absoluteMemory(yyDollar[2].token, yyDollar[5].token)
 		}
-	case 26:
+	case 28:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			p(yylex).negate()
 		}
-	case 27:
-		yyDollar = yyS[yypt-2 : yypt+1]
-		{
-			p(yylex).invert()
-		}
-	case 28:
+	case 29:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			p(yylex).invert()
 		}
 	case 30:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			p(yylex).invert()
+		}
+	case 32:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			p(yylex).absolute(yyDollar[4].token)
 		}
-	case 31:
+	case 33:
 		yyDollar = yyS[yypt-5 : yypt+1]
 		{
 			p(yylex).absoluteMemory(yyDollar[2].token, yyDollar[5].token)
 		}
-	case 32:
-		yyDollar = yyS[yypt-2 : yypt+1]
-		{
-			p(yylex).name(yyDollar[1].token, yyDollar[2].token)
-		}
-	case 33:
+	case 34:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			p(yylex).integer(yyDollar[1].token)
 		}
-	case 34:
+	case 35:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			p(yylex).float(yyDollar[1].token)
 		}
 	case 36:
-		yyDollar = yyS[yypt-2 : yypt+1]
+		yyDollar = yyS[yypt-1 : yypt+1]
 		{
-			p(yylex).register(yyDollar[1].token, yyDollar[2].token)
+			p(yylex).register(yyDollar[1].token)
 		}
-	case 37:
+	case 38:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			p(yylex).memory(lexer.Token{}, yyDollar[2].token)
 		}
-	case 38:
+	case 39:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			p(yylex).memory(yyDollar[1].token, yyDollar[3].token)
 		}
-	case 39:
+	case 40:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			p(yylex).bankedMemory(yyDollar[1].token, yyDollar[4].token)
 		}
-	case 40:
-		yyDollar = yyS[yypt-1 : yypt+1]
-		{
-			p(yylex).firstMember(yyDollar[1].token)
-		}
 	case 41:
-		yyDollar = yyS[yypt-3 : yypt+1]
+		yyDollar = yyS[yypt-0 : yypt+1]
 		{
-			p(yylex).member(yyDollar[3].token)
+			yyVAL.token = lexer.Token{}
 		}
 	case 43:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
-			p(yylex).openIndex()
+			p(yylex).firstMember(yyDollar[1].token)
+		}
+	case 44:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			p(yylex).member(yyDollar[3].token)
 		}
 	case 46:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			p(yylex).openIndex()
+		}
+	case 49:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			p(yylex).displacement(yyDollar[3].token, -1)
 		}
-	case 47:
+	case 50:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			p(yylex).postIncrement()
 		}
-	case 48:
-		yyDollar = yyS[yypt-2 : yypt+1]
+	case 51:
+		yyDollar = yyS[yypt-1 : yypt+1]
 		{
-			p(yylex).base(yyDollar[1].token, yyDollar[2].token)
+			p(yylex).base(p(yylex).cut(yyDollar[1].token))
 		}
-	case 49:
+	case 52:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			p(yylex).displacement(yyDollar[1].token, 1)
 		}
-	case 50:
+	case 53:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			p(yylex).displacement(yyDollar[2].token, -1)

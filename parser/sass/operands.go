@@ -61,18 +61,25 @@ func (p *parser) decodeRegister(t lexer.Token) instlist.Operand {
 	return operand
 }
 
-func (p *parser) register(t, suffix lexer.Token) {
+// cut splits a register or a name from its modifiers, which are the zero token if there are none.
+func (p *parser) cut(t lexer.Token) (word, modifiers lexer.Token) {
+	for at := t.Start + 1; at < t.End; at++ {
+		if p.file.Text[at] == '.' {
+			return lexer.Token{Kind: t.Kind, Start: t.Start, End: at}, lexer.Token{Kind: lexer.Modifiers, Start: at, End: t.End}
+		}
+	}
+	return t, lexer.Token{}
+}
+
+func (p *parser) register(t lexer.Token) {
+	t, suffix := p.cut(t)
 	operand := p.decodeRegister(t)
 	operand.Text = p.suffix(suffix)
 	p.args = append(p.args, operand)
 }
 
-func (p *parser) name(t, suffix lexer.Token) {
-	text := p.text(t)
-	if suffix.Kind != lexer.EOF {
-		text = p.file.Text[t.Start:suffix.End]
-	}
-	p.args = append(p.args, instlist.Operand{Kind: instlist.Name, Text: text})
+func (p *parser) name(t lexer.Token) {
+	p.args = append(p.args, instlist.Operand{Kind: instlist.Name, Text: p.text(t)})
 }
 
 func (p *parser) hex(t lexer.Token) int64 {

@@ -74,8 +74,9 @@ type Builder struct {
 	uses, kills []Reg
 	dead        []Reg
 
-	text []byte
-	regs []Reg
+	lines int
+	text  []byte
+	regs  []Reg
 }
 
 // NewBuilder starts a kernel. Its 64-bit literals go to a constant array named

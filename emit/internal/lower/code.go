@@ -16,7 +16,9 @@ type Code struct {
 	// regs is the uses, then the kills, then the results that were taken to be dead.
 	regs        []Reg
 	uses, kills uint16
-	done        bool
+	// count is the number of instructions in Text.
+	count uint16
+	done  bool
 }
 
 // Uses returns the registers whose values the code depends on.
@@ -97,9 +99,10 @@ func (b *Builder) finish() Code {
 		b.regs = make([]Reg, 0, min(slab, 2*cap(b.regs))+16*need)
 	}
 	textStart, regStart := len(b.text), len(b.regs)
+	b.lines = 0
 	b.render()
 	b.regs = append(append(append(b.regs, b.uses...), b.kills...), b.dead...)
-	return Code{Text: b.text[textStart:], regs: b.regs[regStart:], uses: uint16(len(b.uses)), kills: uint16(len(b.kills)), done: true}
+	return Code{Text: b.text[textStart:], regs: b.regs[regStart:], uses: uint16(len(b.uses)), kills: uint16(len(b.kills)), count: uint16(b.lines), done: true}
 }
 
 // trace walks the operations backwards to find what they read and write, and
@@ -257,6 +260,7 @@ func (b *Builder) label(name string) {
 }
 
 func (b *Builder) startLine(guard Guard) []byte {
+	b.lines++
 	out := append(b.text, '\t')
 	if !guard.Always() {
 		if out = append(out, '@'); guard.Negated {

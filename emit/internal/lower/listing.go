@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"cuobjdump_to_ptxplus/instlist"
@@ -67,6 +68,15 @@ type Listing struct {
 	lastLine instlist.Frame
 }
 
+// Reserve makes room for a kernel's code, with its labels and declarations.
+func (l *Listing) Reserve(codes []Code) {
+	size := 2048
+	for i := range codes {
+		size += len(codes[i].Text)
+	}
+	l.Text = slices.Grow(l.Text, size+size/16)
+}
+
 // Printf adds lines that are not instructions.
 func (l *Listing) Printf(format string, args ...any) {
 	start := len(l.Text)
@@ -79,11 +89,11 @@ func (l *Listing) Printf(format string, args ...any) {
 // Helper adds instructions that translate no SASS instruction.
 func (l *Listing) Helper(name string, text []byte) {
 	l.Text = append(l.Text, text...)
+	l.PTXPlus += bytes.Count(text, []byte(";\n"))
 	l.account(text, Origin{Helper: name})
 }
 
 func (l *Listing) account(text []byte, origin Origin) {
-	l.PTXPlus += bytes.Count(text, []byte(";\n"))
 	if l.Options.Origins {
 		for range bytes.Count(text, []byte("\n")) {
 			l.Origins = append(l.Origins, origin)
@@ -108,6 +118,7 @@ func (l *Listing) Inst(list *instlist.InstList, label string, origin Origin, cod
 		text = text[1:]
 	}
 	l.Text = append(l.Text, text...)
+	l.PTXPlus += int(code.count)
 	origin.Lead = true
 	l.account(text, origin)
 }

@@ -41,7 +41,14 @@ type shape uint32
 
 const shapeLetters = "rhupkabinzcsglmo?-+~."
 
-func shapeOfLetter(letter byte) shape { return 1 << strings.IndexByte(shapeLetters, letter) }
+var letterShapes = func() (shapes [128]shape) {
+	for i, letter := range shapeLetters {
+		shapes[letter] = 1 << i
+	}
+	return shapes
+}()
+
+func shapeOfLetter(letter byte) shape { return letterShapes[letter] }
 
 func letterOf(o *instlist.Operand) byte {
 	switch o.Kind {
@@ -140,7 +147,7 @@ func (t *Table[C]) Match(arch instlist.Arch, in *instlist.Inst, mods *Mods) (rul
 	rows := t.byOp[in.Op]
 	for i := range rows {
 		if c := &rows[i]; c.covers(arch) && c.fillMods(in.Mods, mods) && c.fitsOperands(in.Args) {
-			clear(mods[c.own:])
+			clear(mods[c.own:len(c.groups)])
 			return c.Rule, ""
 		}
 	}

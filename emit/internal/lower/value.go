@@ -258,7 +258,16 @@ func (b *Builder) appendReg(out []byte, r Reg) []byte {
 		b.Named.Add(int(r))
 	}
 	b.classSize[i] = max(b.classSize[i], number+1)
-	return strconv.AppendInt(append(out, classes[i].prefix...), int64(number), 10)
+	for _, letter := range []byte(classes[i].prefix) {
+		out = append(out, letter)
+	}
+	switch {
+	case number < 10:
+		return append(out, byte('0'+number))
+	case number < 100:
+		return append(out, byte('0'+number/10), byte('0'+number%10))
+	}
+	return strconv.AppendInt(out, int64(number), 10)
 }
 
 func (b *Builder) appendValue(out []byte, v *Value) []byte {
@@ -292,5 +301,8 @@ func (b *Builder) appendValue(out []byte, v *Value) []byte {
 		}
 		out = append(appendHex(out, v.imm, 4), ']')
 	}
-	return append(out, [...]string{whole: "", lowHalf: ".lo", highHalf: ".hi"}[v.half]...)
+	if v.half == whole {
+		return out
+	}
+	return append(out, [...]string{lowHalf: ".lo", highHalf: ".hi"}[v.half]...)
 }

@@ -35,11 +35,7 @@ func (t *Target) Kernel(k *instlist.Kernel, out *lower.Listing) {
 	prologue := c.Extra(func() { c.prologue(codes, &atEntry) })
 	c.BuildRoutines()
 
-	size := len(prologue.Text) + 1024
-	for i := range codes {
-		size += len(codes[i].Text)
-	}
-	out.Text = slices.Grow(out.Text, size+size/16)
+	out.Reserve(codes)
 	out.Printf("\n")
 	out.Pool(c.Builder)
 	out.ShieldName(out.Name)

@@ -338,6 +338,11 @@ func (p *plan) findEndless() {
 	}
 }
 
+// followsPrevious reports whether a node can run right after the one before it, or after that one's call.
+func (p *plan) followsPrevious(i int) bool {
+	return i > 0 && (p.graph.FallsThrough(i-1) || p.callees[i-1] != nil)
+}
+
 // connectCalls adds the edges that liveness needs across functions.
 func (p *plan) connectCalls() {
 	hub := len(p.nodes)
@@ -345,15 +350,19 @@ func (p *plan) connectCalls() {
 		if p.nodes[i].Op == "RET" {
 			p.graph.Jump(i, hub)
 		}
-		inward := false
+		inward := 0
 		for _, c := range p.callees[i] {
 			if c.extern == "" {
-				inward = true
+				inward++
 				p.graph.Jump(i, c.node)
 			}
 		}
-		if inward && i+1 < hub {
+		if inward > 0 && i+1 < hub {
 			p.graph.Jump(hub, i+1)
+		}
+		// What is live after the call reaches it through the function, unless the function writes it.
+		if inward > 0 && inward == len(p.callees[i]) && unconditional(p.nodes[i].Inst) {
+			p.graph.Stop(i)
 		}
 	}
 }

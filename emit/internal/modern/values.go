@@ -3,6 +3,7 @@ package modern
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"strings"
 
 	"cuobjdump_to_ptxplus/emit/internal/flow"
@@ -57,6 +58,7 @@ type tracer struct {
 	facts     [256 + 64]held
 	writtenAt [256 + 64]int
 	constants map[instlist.Operand]*fact
+	jumpsTo   map[int]int
 	// checked holds the operands of each FCHK, which marks a division.
 	checked map[[2]*fact]bool
 	// shadowOwner is the residual that last took each register's shadow.
@@ -101,17 +103,27 @@ func written(in *instlist.Inst) (first, count int) {
 
 // traceValues returns a note for each node.
 func traceValues(p *plan) []note {
-	t := &tracer{plan: p, notes: make([]note, len(p.nodes)), constants: map[instlist.Operand]*fact{}, checked: map[[2]*fact]bool{}}
+	t := &tracer{plan: p, notes: make([]note, len(p.nodes)), constants: map[instlist.Operand]*fact{}, checked: map[[2]*fact]bool{}, jumpsTo: map[int]int{}}
 	earliest, loops, inCalls := t.joins()
+	resumeAt, saved := -1, t.facts
 	for t.index = range p.nodes {
 		n := &p.nodes[t.index]
-		if n.labelled || t.index > 0 && !p.graph.FallsThrough(t.index-1) {
+		if t.index == resumeAt {
+			for slot := range t.facts {
+				if t.facts[slot] != saved[slot] {
+					t.facts[slot], t.writtenAt[slot] = saved[slot], t.index
+				}
+			}
+		} else if n.labelled || t.index > 0 && !p.followsPrevious(t.index) {
 			from, jumpedTo := earliest[t.index]
 			for slot := range t.facts {
 				if loop := loops[t.index]; !jumpedTo || t.writtenAt[slot] >= from || loop != nil && loop.Has(slot) {
 					t.facts[slot] = held{}
 				}
 			}
+		}
+		if t.index >= resumeAt && t.skipsSlowPath() {
+			resumeAt, saved = int(n.target), t.facts
 		}
 		result := t.trace(n.Inst)
 		first, count := written(n.Inst)
@@ -133,6 +145,14 @@ func traceValues(p *plan) []note {
 	return t.notes
 }
 
+// skipsSlowPath reports whether this is a branch over a call, and the only way to its target.
+func (t *tracer) skipsSlowPath() bool {
+	const longest = 12
+	target := int(t.nodes[t.index].target)
+	return t.nodes[t.index].Op == "BRA" && len(t.graph.Jumps(t.index)) == 1 && target > t.index && target < t.index+longest &&
+		t.jumpsTo[target] == 1 && !t.followsPrevious(target) && slices.ContainsFunc(t.nodes[t.index:target], func(n node) bool { return n.Op == "CALL" })
+}
+
 // joins returns, for each jump's target, the earliest place that jumps there
 // and what the loops around it write; and what functions write.
 func (t *tracer) joins() (earliest map[int]int, loops map[int]*flow.Set, inCalls *flow.Set) {
@@ -143,6 +163,7 @@ func (t *tracer) joins() (earliest map[int]int, loops map[int]*flow.Set, inCalls
 			entries[c.node] = true
 		}
 		for _, target := range t.graph.Jumps(i) {
+			t.jumpsTo[target]++
 			if _, seen := earliest[target]; !seen {
 				earliest[target] = min(i, target)
 			}

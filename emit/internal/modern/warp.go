@@ -10,7 +10,7 @@ import (
 func warpRules() []rule {
 	const converged = "The lanes must have reconverged at a post-dominator."
 	return lower.Join(
-		variants("SHFL", lower.Row{Mods: "!IDX|UP|DOWN|BFLY", Forms: "p r r x x", PTXPlus: "a store and a load in the exchange area", Limits: converged}, shuffle),
+		variants("SHFL", lower.Row{Mods: "!IDX|UP|DOWN|BFLY", Forms: "p r r x x", PTXPlus: "two stores and a load in the exchange area", Limits: converged}, shuffle),
 		variants("VOTE VOTEU", lower.Row{Mods: "!ANY|ALL|EQ", Forms: "p p~; ru p p~", PTXPlus: "vote, activemask", Limits: converged}, vote),
 		variants("MATCH", lower.Row{Mods: "!ANY|ALL U64", Forms: "r r; p r r", PTXPlus: "a routine over the exchange area", Limits: converged}, match),
 		variants("REDUX", lower.Row{From: 80, Mods: "SUM|MIN|MAX|OR|XOR S32", Forms: "u r", PTXPlus: "a routine over the exchange area", Limits: converged}, reduce),
@@ -23,6 +23,8 @@ const (
 	exchangeArea = 0x10_0000
 	// exchangeStride separates the words of one lane; each word has a place for every lane of every warp.
 	exchangeStride = 0x4000
+	// shuffled is the word of SHFL, which is 0 between shuffles.
+	shuffled = 8
 	// barrierCounters has a word for each barrier.
 	barrierCounters = exchangeArea - 0x80
 )
@@ -36,20 +38,22 @@ func (c *context) publish(word int, v value) { c.Op("st.shared.u32", exchange(sl
 
 func shuffle(c *context) {
 	dst, data, operand, control, mode := c.dst(1), c.raw(2), c.raw(3), c.raw(4), c.mods[0]
-	c.publish(0, data)
+	// The GPU reads 0 from a lane that is not active, and NVIDIA's own reduction sample depends on that.
+	c.publish(shuffled, data)
+	defer c.publish(shuffled, zero)
 	// The control word has the last lane in its low byte and a mask of the segment's bits above.
 	width := 32 - control.Bits()>>8&31
 	regular := control.IsImm() && width&(width-1) == 0 && !c.wanted(c.predicate(0))
 	last, step := control.Bits()&31, operand.Bits()&31
 	switch {
 	case regular && mode == "IDX" && last == 31:
-		c.Access("ld.shared.u32", dst, exchange(c.Calc("bfi.b32", operand, slot, lower.Imm(2), lower.Imm(bits.TrailingZeros32(width))), 0))
+		c.Access("ld.shared.u32", dst, exchange(c.Calc("bfi.b32", operand, slot, lower.Imm(2), lower.Imm(bits.TrailingZeros32(width))), shuffled))
 	case regular && mode == "BFLY" && last == 31 && operand.IsImm() && step < width:
-		c.Access("ld.shared.u32", dst, exchange(c.Calc("xor.b32", slot, lower.Imm(4*step)), 0))
+		c.Access("ld.shared.u32", dst, exchange(c.Calc("xor.b32", slot, lower.Imm(4*step)), shuffled))
 	case control == lower.Imm(31) && mode == "DOWN" && operand.IsImm():
-		c.shuffleIf(c.Calc("setp.le.u32", lane, lower.Imm(31-step)), exchange(slot, 0).Plus(4*int(step)))
+		c.shuffleIf(c.Calc("setp.le.u32", lane, lower.Imm(31-step)), exchange(slot, shuffled).Plus(4*int(step)))
 	case control.IsZero() && mode == "UP" && operand.IsImm():
-		c.shuffleIf(c.Calc("setp.ge.u32", lane, lower.Imm(step)), exchange(slot, 0).Plus(-4*int(step)))
+		c.shuffleIf(c.Calc("setp.ge.u32", lane, lower.Imm(step)), exchange(slot, shuffled).Plus(-4*int(step)))
 	default:
 		mask := c.Calc("bfe.u32", control, lower.Imm(8), lower.Imm(5))
 		first := c.Calc("and.b32", lane, mask)
@@ -68,7 +72,7 @@ func shuffle(c *context) {
 		default:
 			from = c.Calc("xor.b32", lane, from)
 		}
-		c.shuffleIf(c.Calc(name, from, bound), exchange(c.Calc("bfi.b32", from, slot, lower.Imm(2), lower.Imm(5)), 0))
+		c.shuffleIf(c.Calc(name, from, bound), exchange(c.Calc("bfi.b32", from, slot, lower.Imm(2), lower.Imm(5)), shuffled))
 	}
 }
 

@@ -50,6 +50,9 @@ var conditions = map[string]condition{
 	".OVERFLOW": {0xff00, overflow, "", ""}, ".NOT_OVERFLOW": {0x00ff, overflow, "", ""},
 }
 
+// unconditional reports whether a guard always passes.
+func unconditional(guard instlist.Guard) bool { return guard.Test == "" || guard.Test == ".TRUE" }
+
 func flagReg(register uint8, bit int) lower.Reg {
 	return lower.Flag + lower.Reg(int(register)*flagCount+bit)
 }

@@ -3,6 +3,7 @@ package tesla
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strings"
 
 	"cuobjdump_to_ptxplus/emit/internal/flow"
@@ -36,7 +37,7 @@ func planControl(c *context) *plan {
 	var calls []int
 	for i := range k.Insts {
 		in := &k.Insts[i]
-		always := conditions[c.guardOf(in).Test].truth == 0xffff
+		always := unconditional(c.guardOf(in))
 		switch in.Op {
 		case "BRA", "CAL", "PBK":
 			if !p.resolve(k, i) {
@@ -61,12 +62,15 @@ func planControl(c *context) *plan {
 		return p
 	}
 	seen := make([]bool, n+1)
-	p.follow(c, seen, 0)
+	// Most kernels have no loop to break out of.
+	if slices.ContainsFunc(k.Insts, func(in instlist.Inst) bool { return in.Op == "BRK" }) || calls != nil {
+		p.follow(c, seen, 0)
+	}
 	var returns []int
 	for _, call := range calls {
 		own := p.follow(c, seen, p.targets[call])
 		for _, i := range own {
-			if len(own) > 1 || conditions[c.guardOf(&k.Insts[i]).Test].truth != 0xffff {
+			if len(own) > 1 || !unconditional(c.guardOf(&k.Insts[i])) {
 				p.viaSharedReturn[i], p.sharesReturn = true, true
 			}
 		}

@@ -140,6 +140,7 @@ func (t *Target) Kernel(k *instlist.Kernel, out *lower.Listing) {
 		c.WriteFirst(&atEntry)
 	})
 
+	out.Reserve(codes)
 	out.Pool(c.Builder)
 	out.ShieldName(k.Name)
 	t.signature(k, out)

@@ -85,6 +85,8 @@ WARP(shuffle_down, result = __shfl_down_sync(everyLane, x, 7) + __shfl_down_sync
 WARP(shuffle_butterfly, result = __shfl_xor_sync(everyLane, x, 17) + __shfl_xor_sync(everyLane, x, 8, 8), warp[lane ^ 17] + warp[lane & 8 ? lane ^ 8 : lane])
 WARP(shuffle_in_range, result = PTX(u32, "r", "{.reg .pred p; shfl.sync.up.b32 %0|p, %1, 4, 0, -1; @p add.u32 %0, %0, 1;}", "r"(x)), lane < 4 ? x : warp[lane - 4] + 1)
 WARP(shuffle_upper_half, if (lane >= 16) result = __shfl_xor_sync(0xffff0000, x, 1), lane >= 16 ? warp[lane ^ 1] : 0)
+// CUDA leaves this undefined. NVIDIA's reduction sample passes only if it is 0.
+WARP(shuffle_inactive, u32 y = __shfl_xor_sync(everyLane, x, 1); if (lane < 8) result = __shfl_down_sync(0xff, y, 4), lane < 4 ? warp[(lane + 4) ^ 1] : 0)
 WARP(votes, result = __ballot_sync(everyLane, x & 1) + __any_sync(everyLane, x == 7) + 2 * __all_sync(everyLane, x != 0) + 4 * __uni_sync(everyLane, x == 64),
      LANES(warp[j] & 1) + !!LANES(warp[j] == 7) + 2 * !LANES(warp[j] == 0) + 4 * !LANES(warp[j] == 64))
 WARP(active_lanes, if (x & 2) result = __activemask(), x & 2 ? LANES(warp[j] >> 1 & 1) : 0)
