@@ -33,10 +33,6 @@ func (e usageError) Error() string {
 }
 
 func main() {
-	// Most memory lives until its module is written, so frequent collection only costs time.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(150)
-	}
 	err := dispatch(os.Args[1:])
 	if err == nil || errors.Is(err, flag.ErrHelp) {
 		return

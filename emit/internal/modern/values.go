@@ -89,6 +89,8 @@ func written(in *instlist.Inst) (first, count int) {
 		return 0, 0
 	}
 	switch {
+	case in.Mods == "" && in.Op[0] != 'D' && in.Op != "CS2R" && in.Op != "LEPC":
+		count = 1
 	case strings.HasSuffix(in.Op, "MMA") || in.Op == "LDSM" || strings.Contains(in.Mods, ".128"):
 		count = 4
 	case in.Op == "SHF" || in.Op == "USHF" || in.Op == "MUFU" || strings.HasPrefix(in.Mods, ".F32.F64"):
@@ -116,8 +118,9 @@ func traceValues(p *plan) []note {
 			}
 		} else if n.labelled || t.index > 0 && !p.followsPrevious(t.index) {
 			from, jumpedTo := earliest[t.index]
+			loop := loops[t.index]
 			for slot := range t.facts {
-				if loop := loops[t.index]; !jumpedTo || t.writtenAt[slot] >= from || loop != nil && loop.Has(slot) {
+				if t.facts[slot].fact != nil && (!jumpedTo || t.writtenAt[slot] >= from || loop != nil && loop.Has(slot)) {
 					t.facts[slot] = held{}
 				}
 			}
@@ -185,6 +188,9 @@ func (t *tracer) joins() (earliest map[int]int, loops map[int]*flow.Set, inCalls
 				}
 				loops[i], end = loop, max(end, last)
 			}
+		}
+		if i > end && !t.nodes[i].called {
+			continue
 		}
 		first, count := written(t.nodes[i].Inst)
 		for slot := first; slot < first+count; slot++ {
