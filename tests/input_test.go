@@ -162,6 +162,7 @@ func TestRefusals(t *testing.T) {
 		"B21 SASS and ELF":   {texts{x.ptx, x.elf, x.sass}, "in.sass: holds ELF text where SASS"},
 		"B21 PTX and ELF":    {texts{x.elf, x.sass, x.ptx}, "in.elf: holds PTX text where ELF"},
 		"B25":                {oneKernel(strings.Repeat("NOP;", 12000) + "FROB"), "in.sass:12003:"},
+		"CR alone":           {x.mapped(replacing("\n", "\r")), "lines end in CR alone"},
 		"binary":             {texts{x.ptx, "\x7fELF\x02\x01\x00\x00", x.elf}, "in.sass: holds NUL bytes"},
 		"another program":    {texts{x.ptx, x.sass, sample().elf}, "from another program"},
 		"long name":          {asmModule{kernels: []asmKernel{{name: strings.Repeat("n", instlist.MaxNameLength+1), code: "NOP"}}}.texts(), "limit"},

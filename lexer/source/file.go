@@ -32,6 +32,9 @@ func NewFile(name, text string) (*File, error) {
 	if strings.IndexByte(text, 0) >= 0 {
 		return nil, fmt.Errorf("%s: holds NUL bytes, so it is binary or UTF-16; expected the text that cuobjdump prints", name)
 	}
+	if !strings.Contains(text, "\n") && strings.Count(text, "\r") > 1 {
+		return nil, fmt.Errorf("%s: its lines end in CR alone; save it with LF or CRLF", name)
+	}
 	text = strings.TrimPrefix(text, "\ufeff")
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"
