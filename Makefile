@@ -3,13 +3,14 @@ GO ?= go
 NAME = cuobjdump_to_ptxplus
 OUTPUT_DIR = $(if $(SIM_OBJ_FILES_DIR),$(SIM_OBJ_FILES_DIR)/$(NAME),build)
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
-BUILD = CGO_ENABLED=0 $(GO) build -trimpath
+# Inside another project's checkout, the recorded commit would be that project's.
+BUILD = CGO_ENABLED=0 $(GO) build -trimpath -buildvcs=$(if $(wildcard .git),auto,false)
 
 .PHONY: all depend clean dist
 
-# Go knows what is out of date. Inside another project's checkout, the commit would be that project's.
+# Go knows what is out of date.
 all:
-	$(BUILD) -buildvcs=$(if $(wildcard .git),auto,false) -o "$(OUTPUT_DIR)/$(NAME)" ./cmd/$(NAME)
+	$(BUILD) -o "$(OUTPUT_DIR)/$(NAME)" ./cmd/$(NAME)
 
 depend:
 
