@@ -3,6 +3,7 @@ package tests
 import (
 	"crypto/sha256"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -161,15 +162,16 @@ func TestMathsIsAsAccurateAsPTX(t *testing.T) {
 				if _, err := fmt.Sscanf(line, "ulp %s %f", &function, &ours); err != nil {
 					continue
 				}
-				// CUDA's own bound for most functions is 2 ulp. PTX mode aborts on some.
-				if ours > 2 {
-					if _, err := fmt.Sscanf(cli(t.TempDir(), "run", "-functional", "-ptx", app, function).stdout, "ulp %s %f", &function, &theirs); err != nil {
-						theirs = 20
-					}
-					t.Logf("%s: %g ulp; %g from PTX", function, ours, theirs)
+				// CUDA itself allows tanf and powf 4 ulp, so below that the two modes differ only by chance.
+				if ours <= 4 {
+					continue
 				}
-				if !(ours <= max(2, theirs)) && theirs == theirs {
-					t.Errorf("%s is off by %g ulp, and by %g from PTX", function, ours, theirs)
+				if _, err := fmt.Sscanf(cli(t.TempDir(), "run", "-functional", "-ptx", app, function).stdout, "ulp %s %f", &function, &theirs); err != nil {
+					// PTX mode aborts on this function.
+					theirs = math.Inf(1)
+				}
+				if t.Logf("%s: %g ulp; %g from PTX", function, ours, theirs); !(ours <= min(theirs, 16)) {
+					t.Error("too inaccurate")
 				}
 			}
 		})

@@ -132,7 +132,7 @@ func modernCases() ([]asmCase, texts) {
 		// Guards and discarded results at which the timing model would stop.
 		ints("ISETP.LT.U32.AND P0, PT, R4, R6, PT; MOV R1, 0x100; @P0 STL [R1], R8; @P0 LDL R10, [R1]; CS2R RZ, SRZ; LDS.64 RZ, [RZ]; @P0 LDC R11, c[0x0][0x214]",
 			func(a, b, c uint32) any { return c * bit(a < b) }),
-		ints("ISETP.LT.U32.AND P0, PT, R4, R6, PT; @P0 LDG.E.64 R10, [R2.64+0x10]; @!P0 LD.E R10, [R2.64]; MOV R11, RZ", func(a, b, c uint32) any { return choose(a < b, c, a) }),
+		ints("ISETP.LT.U32.AND P0, PT, R4, R6, PT; @P0 LDG.E.64 R10, [R2.64+0x10]; @!P0 LD.E R10, [R2.64]; ISETP.NE.AND P1, PT, R0, R0, PT; @P1 ST.E [R2.64], R4; MOV R11, RZ", func(a, b, c uint32) any { return choose(a < b, c, a) }),
 		ints("REDG.E.MAX.S32.STRONG.GPU [R2.64+0x10], R4; ATOMG.E.MIN.STRONG.GPU PT, R10, [R2.64+0x10], R6; LD.E.STRONG.SYS R11, [R2.64+0x10]", func(a, b, c uint32) any {
 			larger := uint32(max(int32(a), int32(c)))
 			return uint64(min(larger, b))<<32 | uint64(larger)

@@ -31,7 +31,7 @@ func (t *tracer) traceDivision(in *instlist.Inst) *fact {
 			t.markDivision(scaled.scaled.reciprocalOf.node, scaled.scaled.node)
 		}
 	case in.Op == "MUFU" && in.Mods == ".RCP" && len(args) == 2 && args[1].Reg.File == instlist.General && args[1].Flags == 0:
-		if divisor := t.read(in, 1, 0); divisor.whole && !divisor.negative {
+		if divisor := t.read(in, 1, 0); divisor.whole && !divisor.negative && t.nodes[divisor.node].Op == "I2F" {
 			if register := t.nodes[divisor.node].Args[0].Reg; register.File == instlist.General && t.shadowOwner[register.Num] == divisor.node {
 				t.notes[t.index].shadow, t.notes[t.index].divisor = register.Num, 1
 			}

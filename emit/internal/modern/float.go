@@ -11,7 +11,7 @@ import (
 const (
 	roundings   = "RZ|RM|RP"
 	signedZeros = "Takes +0 and -0 as equal."
-	unfusedNote = "The product is rounded, except with a rounding mode and in Newton steps, error-free products, remainders and the reduction of angles."
+	unfusedNote = "The product is rounded, except with a rounding mode and in Newton steps, error-free products, remainders and the argument reduction of sin, cos, tan and double exp."
 )
 
 func floatRules() []rule {
@@ -194,7 +194,7 @@ func fusedSingles(c *context) {
 		case n.fusion == floorOfProduct:
 			// Truncating the product first cannot change its whole part.
 			c.Op("fma.rz.f32", dst, c.single(1), c.single(2), c.single(3))
-		case n.fusion == quarterTurns && mode == lower.Nearest && c.single(2).IsImm():
+		case n.fusion == reduction && mode == lower.Nearest && c.single(2).IsImm():
 			// Each byte of the constant gives an exact product.
 			sum, rest := c.single(3), math.Float32frombits(c.single(2).Bits())
 			for range 2 {
@@ -218,7 +218,7 @@ func fusedDoubles(c *context) {
 	switch {
 	case n.fusion == correction:
 		c.Op("mul.ff64", dst, shadow(n.shadow, 2), c.Double(1))
-	case n.fusion == quarterTurns && mode == lower.Nearest:
+	case n.fusion == reduction && mode == lower.Nearest:
 		// A high word has 21 significant bits, so its product with an int is exact.
 		sum, rest := c.double(3), c.CalcPair("mul.ff64", c.double(2), c.Double(1))
 		for range 2 {

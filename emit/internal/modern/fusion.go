@@ -27,8 +27,8 @@ const (
 	errorOfProduct
 	// floorOfProduct rounds down x*y plus a large whole number, with x*y >= 0.
 	floorOfProduct
-	// quarterTurns takes a whole multiple of pi/2, its second factor, from an angle.
-	quarterTurns
+	// reduction takes a whole multiple of its second factor from a function's argument.
+	reduction
 	quotientResidual
 	rootResidual
 	correction
@@ -51,8 +51,8 @@ type note struct {
 	normal uint8
 }
 
-// The first 32 bits of pi/2, as the maths library has it.
-const halfPiSingle, halfPiDouble = 0x3fc90fda, 0x3ff921fb
+// The first 32 bits of pi/2 and ln 2, as the maths library has them.
+const halfPiSingle, halfPiDouble, logOfTwoDouble = 0x3fc90fda, 0x3ff921fb, 0x3fe62e42
 
 func (f *fact) isProductOf(x, y *fact) bool {
 	return (f.addend == nil || f.addend.constant == 0) && (f.factors == [2]*fact{x, y} || f.factors == [2]*fact{y, x})
@@ -78,8 +78,8 @@ func (t *tracer) classify(in *instlist.Inst, f *fact, subtracts bool) {
 	if z.isProductOf(x, y) && (f.cancels || z.negative[0] != z.negative[1]) {
 		own.fusion = errorOfProduct
 	}
-	if x.whole && (in.Op == "FFMA" && y.leadingBits == halfPiSingle || in.Op == "DFMA" && y.leadingBits == halfPiDouble) {
-		own.fusion = quarterTurns
+	if x.whole && (in.Op == "FFMA" && y.leadingBits == halfPiSingle || in.Op == "DFMA" && (y.leadingBits == halfPiDouble || y.leadingBits == logOfTwoDouble)) {
+		own.fusion = reduction
 	}
 	// A remainder. fmod tries several quotients.
 	if in.Op == "FFMA" && f.cancels && (x.truncated || y.truncated || z.dividend) {

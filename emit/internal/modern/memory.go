@@ -107,8 +107,8 @@ func (c *context) transfer(verb string, in space, at value, kind lower.IntType, 
 	}
 	// The timing model aborts on a mov from global or local memory that names no cache policy.
 	policy := cache
-	if in == local {
-		// It also aborts on a local access whose first lane fails the guard.
+	if in == local || in == generic {
+		// It also aborts if the first lane fails the guard of a local access, or every lane that of a generic one.
 		c.BranchOver()
 	}
 	if policy == "" && (in == global || in == local) {

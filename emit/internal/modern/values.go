@@ -21,7 +21,7 @@ type fact struct {
 	zero, magnitude bool
 	// leadingBits is a constant's first word without the sign.
 	leadingBits uint32
-	// whole marks a converted integer, truncated a float that was cut to a
+	// whole marks an integer as a float, truncated a float that was cut to a
 	// whole number, and dividend a value of which a remainder was taken.
 	whole, truncated, dividend bool
 	// normal tells that the value is not denormal, and saturated that it is in [0, 1].
@@ -217,7 +217,7 @@ func (t *tracer) read(in *instlist.Inst, i, high int) (h held) {
 	o := in.Args[i]
 	switch {
 	case o.Is(instlist.Absolute | instlist.Inverted):
-		return held{fact: t.fresh(), flushed: o.Flags == instlist.Absolute && o.Kind == instlist.Reg && !o.Reg.Hardwired() && t.inRegister(in, o.Reg, high).isNormal()}
+		return held{fact: t.fresh(), negative: o.Is(instlist.Negated), flushed: o.Flags == instlist.Absolute && o.Kind == instlist.Reg && !o.Reg.Hardwired() && t.inRegister(in, o.Reg, high).isNormal()}
 	case o.Kind == instlist.Reg && !o.Reg.Hardwired():
 		h = t.inRegister(in, o.Reg, high)
 	default:
@@ -283,7 +283,7 @@ func (t *tracer) trace(in *instlist.Inst) held {
 	}
 	var result *fact
 	switch {
-	case in.Op == "MOV" && args == 2 || in.Op == "IMAD" && args == 4 && in.Args[1].Reg.Hardwired() && in.Args[3].Flags == 0 && !in.Has("WIDE") && !in.Has("HI"):
+	case (in.Op == "MOV" || in.Op == "UMOV") && args == 2 || in.Op == "IMAD" && args == 4 && in.Args[1].Reg.Hardwired() && in.Args[3].Flags == 0 && !in.Has("WIDE") && !in.Has("HI"):
 		if _, relocated := t.relocated[t.index]; relocated {
 			return held{}
 		}
@@ -316,7 +316,9 @@ func (t *tracer) trace(in *instlist.Inst) held {
 				return other
 			}
 		}
+		// Adding and then subtracting a number this large is how it rounds to a whole one.
 		result = t.fresh()
+		result.whole = in.Op == "DADD" && t.read(in, 2, high).constant == 0x1.8p52
 	case (in.Op == "FMUL" || in.Op == "DMUL") && args == 3 || (in.Op == "FFMA" || in.Op == "DFMA") && args == 4:
 		x, y := t.read(in, 1, high), t.read(in, 2, high)
 		result = t.fresh()
