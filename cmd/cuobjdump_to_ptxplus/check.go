@@ -31,6 +31,7 @@ func check(args []string) error {
 	if err := c.parse(args, false); err != nil {
 		return err
 	}
+	prepareHeap(c.Arg(0))
 	in, err := program.Open(c.Arg(0), c.arch)
 	if err != nil {
 		return err

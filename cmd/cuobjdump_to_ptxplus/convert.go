@@ -24,6 +24,7 @@ func convert(args []string) error {
 	if err := output.CheckDistinct(*out, c.Arg(0)); err != nil {
 		return err
 	}
+	prepareHeap(c.Arg(0))
 	in, err := program.Open(c.Arg(0), c.arch)
 	if err != nil {
 		return err

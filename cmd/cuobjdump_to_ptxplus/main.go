@@ -33,6 +33,8 @@ func (e usageError) Error() string {
 }
 
 func main() {
+	// A listing streams through, and memory that is used again is much cheaper than fresh memory.
+	debug.SetGCPercent(30)
 	err := dispatch(os.Args[1:])
 	if err == nil || errors.Is(err, flag.ErrHelp) {
 		return

@@ -19,6 +19,7 @@ func convertPaths(ptxPath, sassPath, elfPath, outPath string) error {
 	// Nearly all memory lives until the one module is written, so collecting it early only costs time.
 	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(4 << 30)
+	prepareHeap(sassPath)
 	ptx, ptxErr := source.ReadFile(ptxPath)
 	sass, sassErr := source.ReadFile(sassPath)
 	elf, elfErr := source.ReadFile(elfPath)

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -88,20 +87,20 @@ var errIncomplete = errors.New("this module lacks its SASS or its ELF text; make
 func blocks(name string, r io.Reader) iter.Seq2[*Module, error] {
 	return func(yield func(*Module, error) bool) {
 		reader := bufio.NewReaderSize(r, 1<<18)
-		var block []byte
 		for lines, ended := 0, false; !ended; {
+			var block string
 			var err error
-			if block, ended, err = readBlock(name, reader, block[:0]); err != nil {
+			if block, ended, err = readBlock(name, reader); err != nil {
 				yield(nil, err)
 				return
 			}
-			file, err := source.NewFile(name, string(block))
+			file, err := source.NewFile(name, block)
 			var m *Module
 			if err == nil {
 				file.LinesBefore = lines
 				m, err = split(file)
 			}
-			lines += bytes.Count(block, []byte("\n"))
+			lines += strings.Count(block, "\n")
 			if (m != nil || err != nil) && !yield(m, err) {
 				return
 			}
@@ -110,12 +109,14 @@ func blocks(name string, r io.Reader) iter.Seq2[*Module, error] {
 }
 
 // readBlock reads up to the next line that starts a block.
-func readBlock(name string, reader *bufio.Reader, block []byte) (_ []byte, ended bool, err error) {
+func readBlock(name string, reader *bufio.Reader) (block string, ended bool, err error) {
 	const marker = "\n" + blockStart
-	for {
+	// Small pieces, unlike one growing buffer, leave memory that the parsers can use again.
+	var pieces []string
+	for size := 0; ; {
 		window, err := reader.Peek(reader.Size())
 		if err != nil && err != io.EOF {
-			return nil, false, fmt.Errorf("%s: %w", name, err)
+			return "", false, fmt.Errorf("%s: %w", name, err)
 		}
 		take, next := len(window), bytes.Index(window, []byte(marker))
 		if next >= 0 {
@@ -123,17 +124,13 @@ func readBlock(name string, reader *bufio.Reader, block []byte) (_ []byte, ended
 		} else if err == nil {
 			take -= len(marker)
 		}
-		if len(block)+take > source.MaxSize {
-			return nil, false, source.TooLarge(name)
+		if size += take; size > source.MaxSize {
+			return "", false, source.TooLarge(name)
 		}
-		if len(block)+take > cap(block) {
-			// append would grow by a quarter at a time, and copy a large module a dozen times.
-			block = slices.Grow(block, 3*len(block)+take)
-		}
-		block = append(block, window[:take]...)
+		pieces = append(pieces, string(window[:take]))
 		binary := bytes.IndexByte(window[:take], 0) >= 0
 		if _, _ = reader.Discard(take); next >= 0 || err != nil || binary {
-			return block, next < 0, nil
+			return strings.Join(pieces, ""), next < 0, nil
 		}
 	}
 }
