@@ -258,10 +258,7 @@ func (b *Builder) appendReg(out []byte, r Reg) []byte {
 		b.Named.Add(int(r))
 	}
 	b.classSize[i] = max(b.classSize[i], number+1)
-	for _, letter := range []byte(classes[i].prefix) {
-		out = append(out, letter)
-	}
-	switch {
+	switch out = append(out, classes[i].prefix...); {
 	case number < 10:
 		return append(out, byte('0'+number))
 	case number < 100:
