@@ -118,7 +118,7 @@ func (l corpusLaunch) compare(ctx context.Context, simulator *launch.Simulator, 
 		return err
 	}
 	near := func(x, y float64) bool {
-		return math.IsNaN(x) && math.IsNaN(y) || math.Abs(y) > 1e-30 && math.Abs(x-y) <= l.tolerance*max(1, math.Abs(y))
+		return x == y || math.IsNaN(x) && math.IsNaN(y) || math.Abs(y) > 1e-30 && math.Abs(x-y) <= l.tolerance*max(1, math.Abs(y))
 	}
 	for at := 0; at < len(j.memory); at += 4 {
 		x, y := words.Uint32(got[0][at:]), words.Uint32(want[0][at:])

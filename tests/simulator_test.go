@@ -90,11 +90,11 @@ func codeOf(modules ...*emit.Module) *launch.Code {
 
 // execute returns the memory that each job leaves, as far as the simulator got.
 func execute(ctx context.Context, simulator *launch.Simulator, code *launch.Code, options launch.Options, jobs ...job) (memories [][]byte, err error) {
-	session, err := simulator.Prepare(code, options)
+	workspace, err := simulator.Prepare(code, options)
 	if err != nil {
 		return nil, err
 	}
-	defer session.Close()
+	defer workspace.Close()
 	var in []byte
 	for _, j := range jobs {
 		in = j.appendTo(in)
@@ -102,7 +102,7 @@ func execute(ctx context.Context, simulator *launch.Simulator, code *launch.Code
 	var out bytes.Buffer
 	command := exec.CommandContext(ctx, host())
 	command.Stdin, command.Stdout, command.Stderr = bytes.NewReader(in), &out, os.Stderr
-	err = session.Run(command)
+	err = workspace.Run(command)
 	for _, j := range jobs {
 		if out.Len() < len(j.memory) {
 			return memories, fmt.Errorf("in %s: %w", j.kernel, err)

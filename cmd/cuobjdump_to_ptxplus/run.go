@@ -48,22 +48,22 @@ func run(args []string) error {
 		return err
 	}
 	command := &exec.Cmd{Path: app, Args: c.Args(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
-	session, err := simulator.Prepare(code, options)
+	workspace, err := simulator.Prepare(code, options)
 	if err != nil {
 		return err
 	}
-	defer session.Close()
-	runErr := session.Run(command)
+	defer workspace.Close()
+	runErr := workspace.Run(command)
 	var failures []error
 	if *logPath != "" {
-		failures = append(failures, output.Write(*logPath, session.CopyLog))
+		failures = append(failures, output.Write(*logPath, workspace.CopyLog))
 	}
 	exit, exited := errors.AsType[*exec.ExitError](runErr)
 	if runErr != nil && !exited {
 		return errors.Join(append(failures, runErr)...)
 	}
 	if !options.Functional {
-		failures = append(failures, summarize(session, code, *statsPath, *profilePath))
+		failures = append(failures, summarize(workspace, code, *statsPath, *profilePath))
 	}
 	if err := errors.Join(failures...); err != nil || !exited {
 		return err
@@ -82,8 +82,8 @@ func findApp(name string) (string, error) {
 	return path, err
 }
 
-func summarize(session *launch.Session, code *launch.Code, statsPath, profilePath string) error {
-	counters, err := session.Counters()
+func summarize(workspace *launch.Workspace, code *launch.Code, statsPath, profilePath string) error {
+	counters, err := workspace.Counters()
 	if err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ type LineCounters struct {
 }
 
 // Counters reads the simulator's reports after Run.
-func (s *Session) Counters() (*Counters, error) {
+func (s *Workspace) Counters() (*Counters, error) {
 	c := &Counters{}
 	var kernels []string
 	var cycles int64

@@ -3,7 +3,7 @@
 //
 // The simulator is a replacement for libcudart that gets its code by running
 // cuobjdump and ptxas, and prints and writes into the program's own streams and
-// folder. A session therefore gives it a private folder with stand-ins for the
+// folder. A workspace therefore gives it a private folder with stand-ins for the
 // two tools, and preloads a small library, shim.cc, that keeps it there.
 package launch
 
@@ -22,7 +22,7 @@ import (
 // Simulator is a build of GPGPU-Sim.
 type Simulator struct {
 	Root, Library string
-	// shims holds the compiled shim for each architecture, for the next session.
+	// shims holds the compiled shim for each architecture, for the next workspace.
 	shims sync.Map
 }
 
@@ -80,7 +80,7 @@ func (s *Simulator) configFolder(name string, arch instlist.Arch) (string, error
 	return "", fmt.Errorf("configuration %s is not a folder with a %s, nor one of %s", name, configName, strings.Join(names, ", "))
 }
 
-// configure copies a configuration into a session's folder, with what the run depends on overridden.
+// configure copies a configuration into a workspace's folder, with what the run depends on overridden.
 func configure(from, to string, paramsInShared bool) error {
 	text, err := os.ReadFile(filepath.Join(from, configName))
 	if err != nil {

@@ -103,7 +103,7 @@ char *ownGetenv(const char *name) {
   return getenv(name);
 }
 
-// Its commands run in the session's folder, where bin/ has the stand-ins.
+// Its commands run in the workspace's folder, where bin/ has the stand-ins.
 int ownSystem(const char *command) {
   if (state->syntaxError) fail("");
   // It asks ldd for the CUDA version.
@@ -173,12 +173,12 @@ void redirectImports() {
 
 __attribute__((constructor)) void start() {
   if (state) return;
-  state = new State{getenv("PTXPLUS_SESSION"), getenv("PTXPLUS_FUNCTIONAL")};
+  state = new State{getenv("PTXPLUS_WORKSPACE"), getenv("PTXPLUS_FUNCTIONAL")};
   // The program and its children see the environment that the user gave.
   std::string preloads = getenv("LD_PRELOAD");
   size_t space = preloads.find(' ');
   space == preloads.npos ? unsetenv("LD_PRELOAD") : setenv("LD_PRELOAD", preloads.c_str() + space + 1, 1);
-  unsetenv("PTXPLUS_SESSION");
+  unsetenv("PTXPLUS_WORKSPACE");
   unsetenv("PTXPLUS_FUNCTIONAL");
 
   state->simulator = dlopen("libcudart.so", RTLD_LAZY | RTLD_NOLOAD);
@@ -194,12 +194,12 @@ __attribute__((constructor)) void start() {
 }
 
 // The simulator reads its configuration and code from the working folder while the program registers them.
-struct InSessionFolder {
+struct InWorkspaceFolder {
   int previous = (start(), open(".", O_PATH | O_CLOEXEC));
-  InSessionFolder() {
+  InWorkspaceFolder() {
     if (chdir(state->folder.c_str())) fail("cannot enter " + state->folder);
   }
-  ~InSessionFolder() {
+  ~InWorkspaceFolder() {
     if (fchdir(previous)) fail("cannot return to the working folder");
     close(previous);
   }
@@ -246,19 +246,19 @@ bool isManaged(const void *pointer) {
 extern "C" {
 
 void **__cudaRegisterFatBinary(void *binary) {
-  InSessionFolder inside;
+  InWorkspaceFolder inside;
   return real<void **>(__func__, binary);
 }
 
 void __cudaRegisterFunction(void **handle, const char *host, char *, const char *name, int limit, void *, void *, void *, void *) {
-  InSessionFolder inside;
+  InWorkspaceFolder inside;
   char *ours = registeredName(name);
   state->kernels[host] = ours;
   real(__func__, handle, host, ours, ours, limit, nullptr, nullptr, nullptr, nullptr);
 }
 
 void __cudaRegisterVar(void **handle, char *host, char *, const char *name, int, size_t size, int constant, int) {
-  InSessionFolder inside;
+  InWorkspaceFolder inside;
   char *ours = registeredName(name);
   state->variables[host] = {ours, size};
   // The simulator stops at the flags of a variable that has external linkage.

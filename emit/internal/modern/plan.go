@@ -34,13 +34,6 @@ type node struct {
 	target int32
 }
 
-// callee is where a call may go: a node, or else a function of the driver.
-type callee struct {
-	address uint32
-	node    int
-	extern  string
-}
-
 // plan is a kernel's control flow.
 type plan struct {
 	*Target
@@ -162,68 +155,6 @@ func lastImm(in *instlist.Inst) int64 {
 	return in.Args[len(in.Args)-1].Imm
 }
 
-// resolveCall lists where a CALL may go. It lists nothing for one that is only a jump.
-func (p *plan) resolveCall(i int) {
-	in, f := p.nodes[i].Inst, p.nodes[i].function
-	indirect := slices.ContainsFunc(in.Args, func(o instlist.Operand) bool { return o.Kind == instlist.Reg && !isPredicate(&o) })
-	add := func(c callee) { p.callees[i] = append(p.callees[i], c) }
-	addLocal := func(pc int64) {
-		if target, found := p.at(i, pc); found {
-			add(callee{address: uint32(pc), node: target})
-		}
-	}
-	addNamed := func(name string) {
-		if target := p.list.Kernel(name); target != nil && len(target.Insts) > 0 {
-			first := p.link(target)
-			p.nodes[first].labelled = true
-			add(callee{address: p.codeBase[target], node: first})
-		} else if address, known := externs[name]; known {
-			add(callee{address: address, extern: name})
-		} else {
-			p.faults[i] = "the simulator has no device function " + name
-		}
-	}
-	switch {
-	case in.Has("ABS") && indirect:
-		for _, name := range f.Externs {
-			addNamed(name)
-		}
-		for _, target := range p.pointedTo {
-			addNamed(target.Name)
-		}
-	case in.Has("ABS") && p.relocated[i].Symbol != "" && p.relocated[i].Addend == 0:
-		addNamed(p.relocated[i].Symbol)
-	case in.Has("ABS"):
-	case indirect:
-		for _, symbol := range f.Functions {
-			addLocal(int64(symbol.Value))
-		}
-	case p.returnsHere(i):
-		addLocal(lastImm(in))
-	default:
-		return
-	}
-	if p.callees[i] == nil && p.faults[i] == "" {
-		p.faults[i] = "nothing tells where this call goes"
-	}
-}
-
-// returnsHere tells a call from a CALL that the compiler uses as a long jump.
-func (p *plan) returnsHere(i int) bool {
-	const lookBack = 64
-	n := &p.nodes[i]
-	if lastImm(n.Inst) == 0 || slices.ContainsFunc(n.function.Functions, func(s *instlist.Symbol) bool { return int64(s.Value) == lastImm(n.Inst) }) {
-		return true
-	}
-	for j := max(0, i-lookBack); j < i; j++ {
-		before := p.nodes[j].Inst
-		if (before.Op == "MOV" || before.Op == "IMAD") && lastImm(before)+p.relocated[j].Addend == int64(n.PC)+16 && before.Args[len(before.Args)-1].Kind == instlist.Int {
-			return true
-		}
-	}
-	return false
-}
-
 func (p *plan) connect(i int) {
 	n := &p.nodes[i]
 	isJump := n.Op == "CALL" && p.callees[i] == nil && p.faults[i] == ""
@@ -249,82 +180,6 @@ func (p *plan) connect(i int) {
 	}
 }
 
-// region is a stack of the BSSYs in force.
-type region struct {
-	barrier instlist.Register
-	join    int32
-	outer   *region
-}
-
-func (r *region) without(barrier instlist.Register) *region {
-	switch {
-	case r == nil:
-		return nil
-	case r.barrier == barrier:
-		return r.outer
-	}
-	return &region{r.barrier, r.join, r.outer.without(barrier)}
-}
-
-// followRegions finds which code is in a function, and where each EXIT has to
-// wait. The simulator reconverges a warp at the post-dominator of a branch; an
-// EXIT inside a BSSY region would move that to the end of the kernel.
-func (p *plan) followRegions() {
-	seen := make([]bool, len(p.nodes)+1)
-	walk := func(start int, called bool) {
-		flow.Walk(p.graph, seen, start, nil, func(i int, open *region) *region {
-			n := &p.nodes[i]
-			if n.called = called; n.Op == "RET" && !called {
-				p.faults[i] = "no call leads to this return"
-			}
-			if (n.Op == "BSSY" || n.Op == "BSYNC") && len(n.Args) > 0 {
-				open = open.without(n.Args[0].Reg)
-			}
-			if open != nil {
-				n.join = open.join
-			}
-			if join := p.joinOf(i); join > 0 {
-				return &region{n.Args[0].Reg, join, open}
-			}
-			return open
-		})
-	}
-	walk(0, false)
-	for i := range p.nodes {
-		for _, c := range p.callees[i] {
-			if c.extern == "" {
-				walk(c.node, true)
-			}
-		}
-	}
-	for i := range p.nodes {
-		n := &p.nodes[i]
-		p.returns = p.returns || n.Op == "RET" || n.called
-		p.exitsInCall = p.exitsInCall || n.Op == "EXIT" && n.called
-	}
-	p.defersExit = p.exitsInCall
-	for i := range p.nodes {
-		if n := &p.nodes[i]; n.Op == "EXIT" || p.exitsInCall && p.callees[i] != nil {
-			for join := n.join; join > 0 && !p.nodes[join].joinsExits; join = p.nodes[join].join {
-				p.nodes[join].joinsExits, p.nodes[join].labelled, p.defersExit = true, true, true
-			}
-		}
-	}
-}
-
-// joinOf returns the BSYNC of a BSSY, whose operand is the address after it.
-func (p *plan) joinOf(i int) int32 {
-	n := &p.nodes[i]
-	if n.Op != "BSSY" || len(n.Args) != 2 {
-		return 0
-	}
-	index, found := n.function.IndexOf(n.Args[1].Imm - 16)
-	if join := p.first[n.function] + index; found && join < len(p.nodes) && p.nodes[join].Op == "BSYNC" {
-		return int32(join)
-	}
-	return 0
-}
-
 // findEndless finds the loops without an exit, on which the simulator's search for post-dominators fails.
 func (p *plan) findEndless() {
 	var ends []int
@@ -341,28 +196,4 @@ func (p *plan) findEndless() {
 // followsPrevious reports whether a node can run right after the one before it, or after that one's call.
 func (p *plan) followsPrevious(i int) bool {
 	return i > 0 && (p.graph.FallsThrough(i-1) || p.callees[i-1] != nil)
-}
-
-// connectCalls adds the edges that liveness needs across functions.
-func (p *plan) connectCalls() {
-	hub := len(p.nodes)
-	for i := range p.nodes {
-		if p.nodes[i].Op == "RET" {
-			p.graph.Jump(i, hub)
-		}
-		inward := 0
-		for _, c := range p.callees[i] {
-			if c.extern == "" {
-				inward++
-				p.graph.Jump(i, c.node)
-			}
-		}
-		if inward > 0 && i+1 < hub {
-			p.graph.Jump(hub, i+1)
-		}
-		// What is live after the call reaches it through the function, unless the function writes it.
-		if inward > 0 && inward == len(p.callees[i]) && unconditional(p.nodes[i].Inst) {
-			p.graph.Stop(i)
-		}
-	}
 }

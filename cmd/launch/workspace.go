@@ -20,7 +20,7 @@ import (
 //go:embed shim/shim.cc
 var shimSource string
 
-// The files of a session's folder. shim.cc knows these names too.
+// The files of a workspace's folder. shim.cc knows these names too.
 const (
 	shimName      = "libcudart.so.12"
 	logName       = "log"
@@ -37,15 +37,15 @@ type Options struct {
 	Functional bool
 }
 
-// Session is a private folder in which the simulator finds its code.
-type Session struct {
+// Workspace is a private folder in which the simulator finds its code.
+type Workspace struct {
 	folder  string
 	code    *Code
 	options Options
 }
 
-// Prepare sets up a session. The caller closes it.
-func (s *Simulator) Prepare(code *Code, options Options) (*Session, error) {
+// Prepare sets up a workspace. The caller closes it.
+func (s *Simulator) Prepare(code *Code, options Options) (*Workspace, error) {
 	if runtime.GOOS != "linux" {
 		return nil, errors.New("GPGPU-Sim with CUDA 12 runs only on Linux")
 	}
@@ -61,23 +61,23 @@ func (s *Simulator) Prepare(code *Code, options Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	session := &Session{folder, code, options}
-	if err := errors.Join(configure(config, folder, code.Arch.Tesla() && !code.IsPTX), session.writeCode(), session.buildShim(s)); err != nil {
-		session.Close()
+	workspace := &Workspace{folder, code, options}
+	if err := errors.Join(configure(config, folder, code.Arch.Tesla() && !code.IsPTX), workspace.writeCode(), workspace.buildShim(s)); err != nil {
+		workspace.Close()
 		return nil, err
 	}
-	return session, nil
+	return workspace, nil
 }
 
-// Close removes the session's folder.
-func (s *Session) Close() { os.RemoveAll(s.folder) }
+// Close removes the workspace's folder.
+func (s *Workspace) Close() { os.RemoveAll(s.folder) }
 
-func (s *Session) path(name string) string { return filepath.Join(s.folder, name) }
+func (s *Workspace) path(name string) string { return filepath.Join(s.folder, name) }
 
-func (s *Session) fileName(i int) string { return fmt.Sprintf("m.%06d.%s.ptx", i, s.code.Arch) }
+func (s *Workspace) fileName(i int) string { return fmt.Sprintf("m.%06d.%s.ptx", i, s.code.Arch) }
 
 // writeCode writes the code, and the answers that the simulator expects of cuobjdump and ptxas.
-func (s *Session) writeCode() error {
+func (s *Workspace) writeCode() error {
 	var list, resources, names strings.Builder
 	var failures []error
 	write := func(name, text string) { failures = append(failures, os.WriteFile(s.path(name), []byte(text), 0o777)) }
@@ -107,7 +107,7 @@ func (s *Session) writeCode() error {
 	return errors.Join(failures...)
 }
 
-func (s *Session) buildShim(simulator *Simulator) error {
+func (s *Workspace) buildShim(simulator *Simulator) error {
 	err := errors.Join(
 		os.WriteFile(s.path("shim.cc"), []byte(shimSource), 0o666),
 		os.WriteFile(s.path("version"), []byte(shimName+" { global: cuda*; __cuda*; local: *; };\n"), 0o666),
@@ -135,9 +135,9 @@ func (s *Session) buildShim(simulator *Simulator) error {
 
 // Run runs a program to its end. The error is an *exec.ExitError if the program
 // itself failed, and another if the simulation did.
-func (s *Session) Run(command *exec.Cmd) error {
+func (s *Workspace) Run(command *exec.Cmd) error {
 	mode := map[bool]string{true: "1", false: "0"}[s.options.Functional]
-	command.Env = append(command.Environ(), "PTXPLUS_SESSION="+s.folder, "PTXPLUS_FUNCTIONAL="+mode,
+	command.Env = append(command.Environ(), "PTXPLUS_WORKSPACE="+s.folder, "PTXPLUS_FUNCTIONAL="+mode,
 		"LD_PRELOAD="+strings.TrimSpace(s.path(shimName)+" "+os.Getenv("LD_PRELOAD")))
 	command.SysProcAttr = dieWithParent()
 	signals := make(chan os.Signal, 8)
@@ -168,7 +168,7 @@ func (s *Session) Run(command *exec.Cmd) error {
 }
 
 // CopyLog writes what the simulator has printed.
-func (s *Session) CopyLog(w io.Writer) error {
+func (s *Workspace) CopyLog(w io.Writer) error {
 	log, err := os.Open(s.path(logName))
 	if err != nil {
 		return err
@@ -179,7 +179,7 @@ func (s *Session) CopyLog(w io.Writer) error {
 }
 
 // explain words a failure. The shim gives a reason, or none if the simulator gave up by itself.
-func (s *Session) explain(reason string) error {
+func (s *Workspace) explain(reason string) error {
 	if reason != "" {
 		return errors.New(reason)
 	}
