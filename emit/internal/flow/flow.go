@@ -10,9 +10,9 @@ const SetSize = 768
 // Set is a set of registers.
 type Set [SetSize / 64]uint64
 
-func (s *Set) Has(r int) bool { return s[r/64]&(1<<(r%64)) != 0 }
-func (s *Set) Add(r int)      { s[r/64] |= 1 << (r % 64) }
-func (s *Set) Remove(r int)   { s[r/64] &^= 1 << (r % 64) }
+func (s *Set) Has(r int) bool { return s[r>>6]&(1<<(r&63)) != 0 }
+func (s *Set) Add(r int)      { s[r>>6] |= 1 << (r & 63) }
+func (s *Set) Remove(r int)   { s[r>>6] &^= 1 << (r & 63) }
 
 // Union adds other to s and reports whether s grew.
 func (s *Set) Union(other *Set) (grew bool) {
@@ -109,13 +109,19 @@ func (g *Graph) blocks() []block {
 			leads[to] = true
 		}
 	}
-	var blocks []block
-	blockOf := make([]int32, n)
+	blockOf, count := make([]int32, n), int32(0)
 	for node := range n {
 		if node == 0 || leads[node] || g.stopped[node-1] {
-			blocks = append(blocks, block{first: node, queued: true})
+			count++
 		}
-		blocks[len(blocks)-1].last, blockOf[node] = node, int32(len(blocks)-1)
+		blockOf[node] = count - 1
+	}
+	blocks := make([]block, count)
+	for node, i := range blockOf {
+		if !blocks[i].queued {
+			blocks[i].first, blocks[i].queued = node, true
+		}
+		blocks[i].last = node
 	}
 	for i := range blocks {
 		for _, to := range g.jumps[blocks[i].last] {

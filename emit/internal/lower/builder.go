@@ -33,11 +33,16 @@ const (
 )
 
 type op struct {
-	name       string
-	guard      Guard
-	start, end int
+	guard Guard
+	// name is a part of Builder.names, and args of Builder.args.
+	name, args span
 	flags      opFlags
 }
+
+type span struct{ start, end int32 }
+
+func (b *Builder) nameOf(o *op) []byte  { return b.names[o.name.start:o.name.end] }
+func (b *Builder) argsOf(o *op) []Value { return b.args[o.args.start:o.args.end] }
 
 // Builder collects the PTXPlus of one SASS instruction at a time.
 type Builder struct {
@@ -67,6 +72,7 @@ type Builder struct {
 	after       string
 	ops         []op
 	args        []Value
+	names       []byte
 	temps       int
 	tempBase    int
 	needsBranch bool
@@ -86,15 +92,21 @@ func NewBuilder(poolName string, prune bool) *Builder {
 }
 
 func (b *Builder) add(guard Guard, flags opFlags, name string, first Value, rest []Value) {
-	start := len(b.args)
+	b.ops = append(b.ops, op{})
+	o := &b.ops[len(b.ops)-1]
+	o.name.start, o.args.start = int32(len(b.names)), int32(len(b.args))
+	// Copying the name lets a rule put it together on the stack.
+	b.names = append(b.names, name...)
 	if first.kind != none {
 		b.args = append(b.args, first)
 	}
-	b.args = append(b.args, rest...)
+	for _, v := range rest {
+		b.args = append(b.args, v)
+	}
 	if first.kind == memory || first.kind == word {
 		flags = hasEffect
 	}
-	b.ops = append(b.ops, op{name, guard, start, len(b.args), flags})
+	o.guard, o.flags, o.name.end, o.args.end = guard, flags, int32(len(b.names)), int32(len(b.args))
 }
 
 // Op computes dst from the sources. A memory dst makes it a store.
@@ -167,9 +179,9 @@ func (b *Builder) Temp() Value {
 
 // TempVector returns n new temporaries as a vector.
 func (b *Builder) TempVector(n int) Value {
-	v := Value{kind: vector, count: uint8(n)}
-	for i := range n {
-		v.regs[i] = b.Temp().regs[0]
+	v := Vector()
+	for range n {
+		v = v.with(b.Temp().reg(0))
 	}
 	return v
 }
@@ -214,7 +226,7 @@ func (b *Builder) BranchOver() { b.needsBranch = true }
 
 // Live reports whether anything reads a register of v after this instruction.
 func (b *Builder) Live(v Value) (live bool) {
-	for _, r := range v.regs[:v.count] {
+	for r := range v.registers {
 		if r.isTemporary() || r >= Param || b.live.Has(int(r)) && r != SinkReg {
 			live = true
 		} else if !slices.Contains(b.dead, r) {
@@ -230,7 +242,7 @@ func (b *Builder) Kill(r Reg) { b.kills = append(b.kills, r) }
 
 // RequireWritten notes that the simulator aborts if v has never been written.
 func (b *Builder) RequireWritten(v Value) Value {
-	for _, r := range v.regs[:v.count] {
+	for r := range v.registers {
 		if r < temporary {
 			b.mustExist.Add(int(r))
 		}

@@ -47,7 +47,7 @@ func (b *Builder) Translate(graph *flow.Graph, n int, rule func(index int)) ([]C
 			if rule(index); len(b.ops) == 0 {
 				b.Do("nop")
 			}
-			*code = b.finish()
+			b.finish(code)
 		}
 		for _, r := range code.regs[code.uses:][:code.kills] {
 			live.Remove(int(r))
@@ -62,14 +62,15 @@ func (b *Builder) Translate(graph *flow.Graph, n int, rule func(index int)) ([]C
 }
 
 // Extra builds code that belongs to no SASS instruction. None of it is pruned.
-func (b *Builder) Extra(build func()) Code {
+func (b *Builder) Extra(build func()) (code Code) {
 	var all flow.Set
 	for i := range all {
 		all[i] = ^uint64(0)
 	}
 	b.begin(0, &all)
 	build()
-	return b.finish()
+	b.finish(&code)
+	return code
 }
 
 // Neighbouring instructions get different temporaries, or the simulator's
@@ -79,13 +80,14 @@ const tempRotation, tempStride = 8, 4
 func (b *Builder) begin(index int, live *flow.Set) {
 	b.index, b.live, b.guard, b.temps, b.needsBranch, b.refusal = index, live, Guard{}, 0, false, ""
 	b.ops, b.args, b.uses, b.kills, b.dead = b.ops[:0], b.args[:0], b.uses[:0], b.kills[:0], b.dead[:0]
-	b.guardFrom, b.after = 0, ""
+	b.names, b.guardFrom, b.after = b.names[:0], 0, ""
 	b.tempBase = index % tempRotation * tempStride
 }
 
-func (b *Builder) finish() Code {
+func (b *Builder) finish(code *Code) {
 	if b.refusal != "" {
-		return Code{Refusal: b.refusal, done: true}
+		*code = Code{Refusal: b.refusal, done: true}
+		return
 	}
 	b.trace()
 	if !b.guard.Always() {
@@ -102,7 +104,8 @@ func (b *Builder) finish() Code {
 	b.lines = 0
 	b.render()
 	b.regs = append(append(append(b.regs, b.uses...), b.kills...), b.dead...)
-	return Code{Text: b.text[textStart:], regs: b.regs[regStart:], uses: uint16(len(b.uses)), kills: uint16(len(b.kills)), count: uint16(b.lines), done: true}
+	code.Text, code.Refusal, code.regs = b.text[textStart:], "", b.regs[regStart:]
+	code.uses, code.kills, code.count, code.done = uint16(len(b.uses)), uint16(len(b.kills)), uint16(b.lines), true
 }
 
 // trace walks the operations backwards to find what they read and write, and
@@ -111,9 +114,9 @@ func (b *Builder) trace() {
 	var needed, overwritten flow.Set
 	var reads [32]Reg
 	read := reads[:0]
-	use := func(v *Value) {
-		for _, r := range v.regs[:v.count] {
-			if v.untracked {
+	use := func(v Value) {
+		for r := range v.registers {
+			if v.marks&untracked != 0 {
 				continue
 			}
 			if read = append(read, r); r < Param {
@@ -123,18 +126,18 @@ func (b *Builder) trace() {
 	}
 	kept := len(b.ops)
 	for i := len(b.ops) - 1; i >= 0; i-- {
-		o := b.ops[i]
-		args := b.args[o.start:o.end]
+		o := &b.ops[i]
+		args := b.argsOf(o)
 		wanted := o.flags&hasEffect != 0 || !b.prune
 		if o.flags&writesFirst != 0 {
-			dst := &args[0]
+			dst := args[0]
 			args = args[1:]
-			for _, r := range dst.regs[:dst.count] {
+			for r := range dst.registers {
 				if !wanted {
 					wanted = r >= Param || needed.Has(int(r)) || !r.isTemporary() && !overwritten.Has(int(r)) && b.Live(R(r))
 				}
 			}
-			for _, r := range dst.regs[:dst.count] {
+			for r := range dst.registers {
 				if r < Param {
 					b.Written.Add(int(r))
 				}
@@ -151,19 +154,22 @@ func (b *Builder) trace() {
 			continue
 		}
 		for j := range args {
-			use(&args[j])
+			use(args[j])
 		}
-		use(&o.guard.Reg)
+		use(o.guard.Reg)
 		// Nothing has been overwritten yet if nothing is kept, which standIn relies on.
-		kept--
-		b.ops[kept] = o
+		if kept--; kept != i {
+			b.ops[kept] = *o
+		}
 	}
 	if kept == len(b.ops) {
 		b.standIn()
 		return
 	}
-	b.ops = b.ops[:copy(b.ops, b.ops[kept:])]
-	use(&b.guard.Reg)
+	if kept > 0 {
+		b.ops = b.ops[:copy(b.ops, b.ops[kept:])]
+	}
+	use(b.guard.Reg)
 	for _, r := range read {
 		if r >= Param || !r.isTemporary() && needed.Has(int(r)) {
 			b.Use(r)
@@ -179,8 +185,8 @@ func (b *Builder) standIn() {
 	}
 	dst, sources := Sink, make([]Value, 0, 2)
 	for _, o := range b.ops {
-		for i, v := range b.args[o.start:o.end] {
-			for _, r := range v.regs[:v.count] {
+		for i, v := range b.argsOf(&o) {
+			for r := range v.registers {
 				switch {
 				case r >= Predicate:
 				case i == 0:
@@ -197,15 +203,22 @@ func (b *Builder) standIn() {
 
 // private reports whether an operation changes temporaries and nothing else.
 func (b *Builder) private(o *op) bool {
-	dst := b.args[o.start:o.end]
-	return o.flags == writesFirst && !slices.ContainsFunc(dst[0].regs[:dst[0].count], func(r Reg) bool { return !r.isTemporary() })
+	if o.flags != writesFirst {
+		return false
+	}
+	for r := range b.argsOf(o)[0].registers {
+		if !r.isTemporary() {
+			return false
+		}
+	}
+	return true
 }
 
 // guardFitsEach reports whether the instruction's guard can go on each operation.
 func (b *Builder) guardFitsEach() bool {
 	for i := b.guardFrom; i < len(b.ops); i++ {
 		o := &b.ops[i]
-		clobbers := i < len(b.ops)-1 && o.flags&writesFirst != 0 && b.args[o.start].Overlaps(b.guard.Reg)
+		clobbers := i < len(b.ops)-1 && o.flags&writesFirst != 0 && b.argsOf(o)[0].Overlaps(b.guard.Reg)
 		if clobbers || !o.guard.Always() && !b.private(o) {
 			return false
 		}
@@ -216,42 +229,42 @@ func (b *Builder) guardFitsEach() bool {
 func (b *Builder) render() {
 	guard := b.guard
 	for _, o := range b.ops[:b.guardFrom] {
-		b.line(o.guard, o.name, b.args[o.start:o.end])
+		b.line(o.guard, b.nameOf(&o), b.argsOf(&o))
 	}
 	var skip Value
 	if !guard.Always() && !b.guardFitsEach() {
 		skip = b.LocalLabel("skip")
 		if guard.Test == "" {
 			guard.Negated = !guard.Negated
-			b.line(guard, "bra", []Value{skip})
+			b.line(guard, []byte("bra"), []Value{skip})
 		} else {
 			run := b.LocalLabel("run")
-			b.line(guard, "bra", []Value{run})
-			b.line(Guard{}, "bra", []Value{skip})
+			b.line(guard, []byte("bra"), []Value{run})
+			b.line(Guard{}, []byte("bra"), []Value{skip})
 			b.label(run.text)
 		}
 		guard = Guard{}
 	}
 	for i := b.guardFrom; i < len(b.ops); i++ {
 		o := &b.ops[i]
-		own, args := guard, b.args[o.start:o.end]
+		own, args := guard, b.argsOf(o)
 		if !o.guard.Always() {
 			own = o.guard
 		}
 		switch {
 		case o.flags&isLabel != 0:
-			b.label(o.name)
+			b.label(string(b.nameOf(o)))
 		case o.flags&verbatim != 0:
-			b.formatted(own, o.name, args)
+			b.formatted(own, string(b.nameOf(o)), args)
 		default:
-			b.line(own, o.name, args)
+			b.line(own, b.nameOf(o), args)
 		}
 	}
 	if !skip.IsNone() {
 		b.label(skip.text)
 	}
 	if b.after != "" {
-		b.line(Guard{}, b.after, nil)
+		b.line(Guard{}, []byte(b.after), nil)
 	}
 }
 
@@ -266,18 +279,18 @@ func (b *Builder) startLine(guard Guard) []byte {
 		if out = append(out, '@'); guard.Negated {
 			out = append(out, '!')
 		}
-		out = append(append(b.appendReg(out, guard.Reg.regs[0]), guard.Test...), ' ')
+		out = append(append(b.appendReg(out, guard.Reg.reg(0)), guard.Test...), ' ')
 	}
 	return out
 }
 
-func (b *Builder) line(guard Guard, name string, args []Value) {
+func (b *Builder) line(guard Guard, name []byte, args []Value) {
 	out := append(b.startLine(guard), name...)
 	for i := range args {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		out = b.appendValue(append(out, ' '), &args[i])
+		out = b.appendValue(append(out, ' '), args[i])
 	}
 	b.text = append(out, ";\n"...)
 }
@@ -287,7 +300,7 @@ func (b *Builder) formatted(guard Guard, format string, args []Value) {
 	for i := range args {
 		var before string
 		before, format, _ = strings.Cut(format, "%s")
-		out = b.appendValue(append(out, before...), &args[i])
+		out = b.appendValue(append(out, before...), args[i])
 	}
 	b.text = append(append(out, format...), ";\n"...)
 }

@@ -17,12 +17,13 @@ func ParseInt(modifier string) IntType {
 	return IntType{bits, modifier[0] == 'S'}
 }
 
+var intTypeNames = [...]string{1: ".u8", 2: ".u16", 4: ".u32", 8: ".u64", 9: ".s8", 10: ".s16", 12: ".s32", 16: ".s64"}
+
 func (t IntType) String() string {
-	names := [...]string{1: ".u8", 2: ".u16", 4: ".u32", 8: ".u64", 9: ".s8", 10: ".s16", 12: ".s32", 16: ".s64"}
 	if t.Signed {
-		return names[8+t.Bits/8]
+		return intTypeNames[8+t.Bits/8]
 	}
-	return names[t.Bits/8]
+	return intTypeNames[t.Bits/8]
 }
 
 // Range returns the smallest value and the value just past the largest.

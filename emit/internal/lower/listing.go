@@ -90,15 +90,15 @@ func (l *Listing) Printf(format string, args ...any) {
 func (l *Listing) Helper(name string, text []byte) {
 	l.Text = append(l.Text, text...)
 	l.PTXPlus += bytes.Count(text, []byte(";\n"))
-	l.account(text, Origin{Helper: name})
+	if l.Options.Origins {
+		l.account(text, Origin{Helper: name})
+	}
 }
 
 func (l *Listing) account(text []byte, origin Origin) {
-	if l.Options.Origins {
-		for range bytes.Count(text, []byte("\n")) {
-			l.Origins = append(l.Origins, origin)
-			origin.Lead = false
-		}
+	for range bytes.Count(text, []byte("\n")) {
+		l.Origins = append(l.Origins, origin)
+		origin.Lead = false
 	}
 }
 
@@ -119,8 +119,10 @@ func (l *Listing) Inst(list *instlist.InstList, label string, origin Origin, cod
 	}
 	l.Text = append(l.Text, text...)
 	l.PTXPlus += int(code.count)
-	origin.Lead = true
-	l.account(text, origin)
+	if l.Options.Origins {
+		origin.Lead = true
+		l.account(text, origin)
+	}
 }
 
 func (l *Listing) annotate(list *instlist.InstList, origin Origin) {
@@ -218,7 +220,7 @@ func (l *Listing) Routines(b *Builder) {
 }
 
 // CodeLabel names the instruction at an address.
-func CodeLabel(pc uint32) string { return string(appendHex([]byte{'l'}, pc, 8)) }
+func CodeLabel(pc uint32) string { return string(appendHex(append(make([]byte, 0, 16), 'l'), pc, 8)) }
 
 // Refuse records a fault that is not in one instruction.
 func (l *Listing) Refuse(file *source.File, pos source.Pos, reason string) {

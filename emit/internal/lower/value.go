@@ -2,6 +2,7 @@ package lower
 
 import (
 	"math"
+	"math/bits"
 	"strconv"
 
 	"cuobjdump_to_ptxplus/emit/internal/flow"
@@ -73,18 +74,45 @@ const (
 	word
 )
 
-// Value is a PTXPlus operand.
+// Value is a PTXPlus operand. Rules pass it around all the time, and Go keeps a
+// struct in registers only if it has no array and at most four fields.
 type Value struct {
-	kind          kind
-	negated       bool
-	postIncrement bool
-	untracked     bool
-	count         uint8
-	regs          [4]Reg
-	imm           uint32
 	// text is a word, a memory prefix, or the separator of a flagged result.
 	text string
-	half half
+	// regs holds count registers, the first in the lowest 16 bits.
+	regs uint64
+	imm  uint32
+	style
+}
+
+type style struct {
+	kind  kind
+	count uint8
+	half  half
+	marks marks
+}
+
+type marks uint8
+
+const (
+	negated marks = 1 << iota
+	postIncrement
+	untracked
+)
+
+func (v Value) reg(i uint8) Reg { return Reg(v.regs >> (16 * i)) }
+
+// with is v with one more register.
+func (v Value) with(r Reg) Value {
+	v.regs |= uint64(r) << (16 * v.count)
+	v.count++
+	return v
+}
+
+// registers yields each register that v names.
+func (v Value) registers(yield func(Reg) bool) {
+	for i := uint8(0); i < v.count && yield(v.reg(i)); i++ {
+	}
 }
 
 type half uint8
@@ -99,33 +127,36 @@ const (
 var Sink = R(SinkReg)
 
 // R is a register.
-func R(r Reg) Value { return Value{kind: register, count: 1, regs: [4]Reg{r}} }
+func R(r Reg) Value { return Value{style: style{kind: register, count: 1}, regs: uint64(r)} }
 
 // Imm is an integer. The simulator sign-extends it to 64 bits.
-func Imm[T int | int64 | uint32](value T) Value { return Value{kind: immediate, imm: uint32(value)} }
+func Imm[T int | int64 | uint32](value T) Value {
+	return Value{style: style{kind: immediate}, imm: uint32(value)}
+}
 
 // F32 is a float, as its bits.
 func F32(value float32) Value { return Imm(math.Float32bits(value)) }
 
 // Word is a label, a symbol or a special register.
-func Word(text string) Value { return Value{kind: word, text: text} }
+func Word(text string) Value { return Value{style: style{kind: word}, text: text} }
 
 // Vector groups two or four registers. A zero stands for ZeroReg.
 func Vector(parts ...Value) Value {
-	v := Value{kind: vector, count: uint8(len(parts))}
-	for i, part := range parts {
-		if v.regs[i] = part.regs[0]; part.kind == immediate {
-			v.regs[i] = ZeroReg
+	v := Value{style: style{kind: vector}}
+	for _, part := range parts {
+		if part.kind == immediate {
+			part = R(ZeroReg)
 		}
+		v = v.with(part.reg(0))
 	}
 	return v
 }
 
 // Mem is space[base+offset]. The space may be empty, and base the zero Value.
 func Mem(space string, base Value, offset int64) Value {
-	v := Value{kind: memory, text: space, imm: uint32(offset)}
+	v := Value{style: style{kind: memory}, text: space, imm: uint32(offset)}
 	if base.kind == register {
-		v.count, v.regs[0] = 1, base.regs[0]
+		v = v.with(base.reg(0))
 	} else {
 		v.imm += base.imm
 	}
@@ -135,7 +166,7 @@ func Mem(space string, base Value, offset int64) Value {
 // WithFlags is a destination that also sets a register to the result's flags.
 // The set instruction needs "/" between them and the others "|".
 func (v Value) WithFlags(flags Value, separator string) Value {
-	return Value{kind: flagged, count: 2, regs: [4]Reg{flags.regs[0], v.regs[0]}, half: v.half, text: separator}
+	return Value{style: style{kind: flagged, half: v.half}, text: separator}.with(flags.reg(0)).with(v.reg(0))
 }
 
 // Neg is the value with the opposite sign. On an immediate it is integer negation.
@@ -143,7 +174,7 @@ func (v Value) Neg() Value {
 	if v.kind == immediate {
 		return Imm(-v.imm)
 	}
-	v.negated = !v.negated
+	v.marks ^= negated
 	return v
 }
 
@@ -171,21 +202,21 @@ func (v Value) withHalf(h half, imm uint32) Value {
 func (v Value) Part(i int) Value {
 	if v.kind == memory {
 		v.imm += uint32(4 * i)
-		v.negated = false
+		v.marks &^= negated
 		return v
 	}
-	return R(v.regs[i])
+	return R(v.reg(uint8(i)))
 }
 
 // PostIncrement makes a memory operand add its offset to its base after the access.
 func (v Value) PostIncrement() Value {
-	v.postIncrement = true
+	v.marks |= postIncrement
 	return v
 }
 
 // Untracked is the same operand, but reading it makes nothing live.
 func (v Value) Untracked() Value {
-	v.untracked = true
+	v.marks |= untracked
 	return v
 }
 
@@ -206,7 +237,7 @@ func (v Value) Base() Value {
 	if v.count == 0 {
 		return Imm(0)
 	}
-	return R(v.regs[0])
+	return R(v.reg(0))
 }
 
 func (v Value) IsNone() bool     { return v.kind == none }
@@ -215,14 +246,14 @@ func (v Value) IsImm() bool      { return v.kind == immediate }
 func (v Value) IsZero() bool     { return v.kind == immediate && v.imm == 0 }
 func (v Value) IsMemory() bool   { return v.kind == memory }
 func (v Value) SetsFlags() bool  { return v.kind == flagged }
-func (v Value) IsNegated() bool  { return v.negated }
-func (v Value) IsRegister() bool { return v.kind == register && !v.negated && v.half == whole }
+func (v Value) IsNegated() bool  { return v.marks&negated != 0 }
+func (v Value) IsRegister() bool { return v.kind == register && !v.IsNegated() && v.half == whole }
 func (v Value) Bits() uint32     { return v.imm }
 
 // Overlaps reports whether the two values share a register.
 func (v Value) Overlaps(other Value) bool {
-	for _, a := range v.regs[:v.count] {
-		for _, b := range other.regs[:other.count] {
+	for a := range v.registers {
+		for b := range other.registers {
 			if a == b {
 				return true
 			}
@@ -234,10 +265,8 @@ func (v Value) Overlaps(other Value) bool {
 // appendHex writes 0x and at least width digits.
 func appendHex(out []byte, value uint32, width int) []byte {
 	out = append(out, "0x"...)
-	for shift := 28; shift >= 0; shift -= 4 {
-		if value>>shift != 0 || shift < 4*width {
-			out = append(out, "0123456789abcdef"[value>>shift&15])
-		}
+	for shift := max(4*width-4, (bits.Len32(value)-1)&^3); shift >= 0; shift -= 4 {
+		out = append(out, "0123456789abcdef"[value>>shift&15])
 	}
 	return out
 }
@@ -267,32 +296,32 @@ func (b *Builder) appendReg(out []byte, r Reg) []byte {
 	return strconv.AppendInt(out, int64(number), 10)
 }
 
-func (b *Builder) appendValue(out []byte, v *Value) []byte {
-	if v.negated {
+func (b *Builder) appendValue(out []byte, v Value) []byte {
+	if v.IsNegated() {
 		out = append(out, '-')
 	}
 	switch v.kind {
 	case register:
-		out = b.appendReg(out, v.regs[0])
+		out = b.appendReg(out, v.reg(0))
 	case immediate:
 		out = appendHex(out, v.imm, 8)
 	case word:
 		out = append(out, v.text...)
 	case flagged:
-		out = b.appendReg(append(b.appendReg(out, v.regs[0]), v.text...), v.regs[1])
+		out = b.appendReg(append(b.appendReg(out, v.reg(0)), v.text...), v.reg(1))
 	case vector:
-		for i, r := range v.regs[:v.count] {
-			out = b.appendReg(append(out, "{,,,"[i]), r)
+		for i := range v.count {
+			out = b.appendReg(append(out, "{,,,"[i]), v.reg(i))
 		}
 		out = append(out, '}')
 	case memory:
 		out = append(append(out, v.text...), '[')
 		if v.count > 0 {
-			out = b.appendReg(out, v.regs[0])
-			if v.imm == 0 && v.regs[0] < Uniform && !v.postIncrement {
+			out = b.appendReg(out, v.reg(0))
+			if v.imm == 0 && v.reg(0) < Uniform && v.marks&postIncrement == 0 {
 				return append(out, ']')
 			}
-			if out = append(out, '+'); v.postIncrement {
+			if out = append(out, '+'); v.marks&postIncrement != 0 {
 				out = append(out, '=')
 			}
 		}

@@ -198,7 +198,7 @@ func (c *context) memory(o *instlist.Operand, size int) (value, lower.IntType) {
 			c.Refusef("%s has no such word in constant bank %d (is that file cut short?)", c.list.ELF.Name, o.Bank)
 			return lower.Imm(0), stored
 		}
-		space = bankName(bank)
+		space = c.bankNames[bank]
 	}
 	if !o.Is(instlist.PostIncrement) {
 		return lower.Mem(space, base, offset), stored

@@ -1,6 +1,7 @@
 package tesla
 
 import (
+	"slices"
 	"strings"
 
 	"cuobjdump_to_ptxplus/emit/internal/lower"
@@ -73,12 +74,13 @@ func indirectJump(c *context) {
 	c.Trap()
 }
 
+var barriers = strings.Fields("b0 b1 b2 b3 b4 b5 b6 b7 b8 b9 b10 b11 b12 b13 b14 b15")
+
 func barrier(c *context) {
 	const everyWarp = 0xfff
-	number, found := map[string]int{"b0": 0, "b1": 1, "b2": 2, "b3": 3, "b4": 4, "b5": 5, "b6": 6, "b7": 7,
-		"b8": 8, "b9": 9, "b10": 10, "b11": 11, "b12": 12, "b13": 13, "b14": 14, "b15": 15}[c.arg(0).Text]
+	number := slices.Index(barriers, c.arg(0).Text)
 	switch warps := c.arg(1).Imm; {
-	case !found || warps == everyWarp && c.mods[1] == "":
+	case number < 0 || warps == everyWarp && c.mods[1] == "":
 		c.Refusef("the simulator has no such barrier")
 	case warps == everyWarp:
 		c.Do("bar.sync", lower.Imm(number))

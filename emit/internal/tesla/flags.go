@@ -84,7 +84,7 @@ func (c *context) overwriteFlags(register uint8) (value, flags) {
 
 // flagResult is overwriteFlags for the .Cn modifier. The value is none without one.
 func (c *context) flagResult() (value, flags) {
-	for _, modifier := range c.mods {
+	for _, modifier := range &c.mods {
 		if len(modifier) == 2 && modifier[0] == 'C' {
 			return c.overwriteFlags(modifier[1] - '0')
 		}

@@ -89,7 +89,7 @@ func (c *context) floatFrom(result value, saturate bool) {
 
 func arithmetic(name string) func(*context) {
 	return func(c *context) {
-		var sources []value
+		sources := make([]value, 0, 3)
 		for i := 1; i < len(c.in.Args); i++ {
 			sources = append(sources, c.single(i))
 		}

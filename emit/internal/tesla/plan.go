@@ -3,7 +3,6 @@ package tesla
 import (
 	"encoding/binary"
 	"fmt"
-	"slices"
 	"strings"
 
 	"cuobjdump_to_ptxplus/emit/internal/flow"
@@ -34,10 +33,9 @@ func planControl(c *context) *plan {
 	k := c.kernel
 	n := len(k.Insts)
 	p := &plan{graph: flow.New(n + 1), targets: map[int]int{}, labelled: make([]bool, n), faults: map[int]string{}, viaSharedReturn: map[int]bool{}}
-	var calls []int
+	var calls, breaks []int
 	for i := range k.Insts {
 		in := &k.Insts[i]
-		always := unconditional(c.guardOf(in))
 		switch in.Op {
 		case "BRA", "CAL", "PBK":
 			if !p.resolve(k, i) {
@@ -47,14 +45,18 @@ func planControl(c *context) *plan {
 			} else if in.Op == "CAL" {
 				calls = append(calls, i)
 			}
+		case "BRK":
+			breaks = append(breaks, i)
 		case "BRX":
 			p.resolveTable(c, i)
 		case "R2C":
 			p.mayBeUnordered = true
 		}
-		float := in.Op != "FSET" && in.Op != "DSET" && in.Op[0] != 'I' && in.Op[0] != 'L' && !strings.HasPrefix(in.Op, "SH") || in.Op == "LG2"
-		p.mayBeUnordered = p.mayBeUnordered || float && strings.Contains(in.Mods, ".C")
-		if exits(in) || i == n-1 || always && (in.Op == "BRA" || in.Op == "BRX" || in.Op == "BRK" || in.Op == "RET" || in.Op == "EXIT") {
+		if in.Mods != "" && mayGiveFloat(in.Op) && strings.Contains(in.Mods, ".C") {
+			p.mayBeUnordered = true
+		}
+		leaves := in.Op == "BRA" || in.Op == "BRX" || in.Op == "BRK" || in.Op == "RET" || in.Op == "EXIT"
+		if exits(in) || i == n-1 || leaves && unconditional(c.guardOf(in)) {
 			p.graph.Stop(i)
 		}
 	}
@@ -63,7 +65,7 @@ func planControl(c *context) *plan {
 	}
 	seen := make([]bool, n+1)
 	// Most kernels have no loop to break out of.
-	if slices.ContainsFunc(k.Insts, func(in instlist.Inst) bool { return in.Op == "BRK" }) || calls != nil {
+	if breaks != nil || calls != nil {
 		p.follow(c, seen, 0)
 	}
 	var returns []int
@@ -76,10 +78,7 @@ func planControl(c *context) *plan {
 		}
 		returns = append(returns, own...)
 	}
-	for i := range k.Insts {
-		if k.Insts[i].Op != "BRK" {
-			continue
-		}
+	for _, i := range breaks {
 		if !seen[i] {
 			// It never runs, so it may lead anywhere that ends.
 			p.targets[i], p.labelled[n-1] = n-1, true
@@ -94,6 +93,10 @@ func planControl(c *context) *plan {
 		p.graph.Jump(i, n)
 	}
 	return p
+}
+
+func mayGiveFloat(op string) bool {
+	return op != "FSET" && op != "DSET" && op[0] != 'I' && op[0] != 'L' && !strings.HasPrefix(op, "SH") || op == "LG2"
 }
 
 func (p *plan) resolve(k *instlist.Kernel, i int) bool {

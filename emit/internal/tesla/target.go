@@ -29,6 +29,7 @@ type Target struct {
 	list *instlist.InstList
 	// addresses maps a byte of bank 14 to the variable whose address is there.
 	addresses map[int]string
+	bankNames map[*instlist.Bank]string
 }
 
 // addressBank holds the addresses of global variables.
@@ -36,12 +37,13 @@ const addressBank = 14
 
 // New prepares a module.
 func New(list *instlist.InstList) *Target {
-	t := &Target{list: list, addresses: map[int]string{}}
+	t := &Target{list: list, addresses: map[int]string{}, bankNames: map[*instlist.Bank]string{}}
 	globals := map[string]bool{}
 	for _, v := range list.Variables {
 		globals[v.Name] = v.Bank == nil
 	}
 	for _, bank := range list.Banks {
+		t.bankNames[bank] = nameBank(bank)
 		for _, r := range bank.Relocations {
 			plain := r.Offset+4 <= len(bank.Data) && string(bank.Data[r.Offset:r.Offset+4]) == "\x00\x00\x00\x00"
 			if bank.Index == addressBank && globals[r.Symbol] && plain && r.Addend == 0 {
@@ -52,7 +54,7 @@ func New(list *instlist.InstList) *Target {
 	return t
 }
 
-func bankName(bank *instlist.Bank) string {
+func nameBank(bank *instlist.Bank) string {
 	if bank.Kernel == nil {
 		return fmt.Sprint("constant", bank.Index)
 	}
@@ -70,7 +72,7 @@ func (t *Target) Begin(out *lower.Listing) {
 	for _, owned := range []bool{false, true} {
 		for _, bank := range list.Banks {
 			if bank.Index != addressBank && (bank.Kernel != nil) == owned {
-				out.Words(".const .u32 "+bankName(bank), bank.Data)
+				out.Words(".const .u32 "+t.bankNames[bank], bank.Data)
 			}
 		}
 	}
@@ -86,7 +88,7 @@ func (t *Target) Begin(out *lower.Listing) {
 	out.Printf("\n")
 	for _, v := range list.Variables {
 		if v.Bank != nil {
-			out.Printf(".const .b8 %s[%d];\n.constptr %s, %s, %d;\n", v.Name, v.Size, v.Name, bankName(v.Bank), v.Value)
+			out.Printf(".const .b8 %s[%d];\n.constptr %s, %s, %d;\n", v.Name, v.Size, v.Name, t.bankNames[v.Bank], v.Value)
 		}
 	}
 	out.Printf("\n")
