@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 )
 
 func main() {
@@ -37,6 +38,11 @@ func generate(spec string) error {
 	code, err := os.ReadFile(target)
 	if err != nil {
 		return err
+	}
+	if name, isLexer := strings.CutSuffix(spec, ".l"); isLexer {
+		if code, err = tabulate(code, name); err != nil {
+			return err
+		}
 	}
 	if code, err = format.Source(code); err != nil {
 		return err
