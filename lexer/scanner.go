@@ -23,6 +23,11 @@ type Scanner struct {
 // New returns a scanner at the start of file.
 func New(file *source.File) *Scanner { return &Scanner{text: file.Text} }
 
+// NewRange returns a scanner for a part of file that consists of whole lines.
+func NewRange(file *source.File, start, end int) *Scanner {
+	return &Scanner{text: file.Text[:end], pos: start}
+}
+
 // InBody tells the ptx lexer whether it is between braces, where most statements are one token.
 func (s *Scanner) InBody(inside bool) {
 	if s.state = 0; inside {

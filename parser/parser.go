@@ -14,9 +14,6 @@ import (
 	"cuobjdump_to_ptxplus/parser/sass"
 )
 
-// worthAThread is the length of SASS that takes about as long to parse as a thread takes to start.
-const worthAThread = 1 << 14
-
 // Parse reads and merges one module. ptxText may be nil.
 func Parse(ptxText, sassText, elfText *source.File) (*instlist.InstList, error) {
 	list := &instlist.InstList{}
@@ -28,7 +25,7 @@ func Parse(ptxText, sassText, elfText *source.File) (*instlist.InstList, error) 
 		}
 	}
 	var helper sync.WaitGroup
-	if len(sassText.Text) < worthAThread {
+	if len(sassText.Text) < sass.WorthAThread {
 		others()
 	} else {
 		helper.Go(others)

@@ -1,4 +1,3 @@
-// Package sass parses the text that `cuobjdump -sass` prints.
 package sass
 
 import (
@@ -12,36 +11,24 @@ import (
 	"cuobjdump_to_ptxplus/lexer/source"
 )
 
-//go:generate go run ../../cmd/internal/gen grammar.y
-
-// Parse adds the architecture and the functions in file to list.
-func Parse(list *instlist.InstList, file *source.File) error {
-	list.SASS = file
-	p := &parser{list: list, file: file, scanner: lexer.New(file)}
-	// No instruction takes fewer than 12 bytes of text.
-	p.insts = make([]instlist.Inst, 0, min(strings.Count(file.Text, ";"), len(file.Text)/12))
-	yyParse(p)
-	p.flushFunction()
-	if list.Arch == 0 && p.errors.Err() == nil {
-		p.errors.Addf(file, source.NoPos, "has no \"code for sm_NN\" line, so it is not what `cuobjdump -sass` prints")
-	}
-	return p.errors.Err()
-}
-
 type parser struct {
-	list    *instlist.InstList
 	file    *source.File
 	scanner *lexer.Scanner
 	last    lexer.Token
 	errors  source.List
 	stopped bool
 
+	arch    instlist.Arch
+	kernels []*instlist.Kernel
+	// kernel is the open function, or nil.
 	kernel *instlist.Kernel
-	// insts collects a function, with room for all the later ones; args is reused for each instruction.
+	// insts collects a function, and args an instruction. Both have room for later ones.
 	insts []instlist.Inst
 	args  []instlist.Operand
-	slab  []instlist.Operand
-	inst  instlist.Inst
+	// inst is the instruction being read, in its place just past the end of insts.
+	inst *instlist.Inst
+	// slab is how many operands to make room for at a time.
+	slab int
 }
 
 var grammarTokens = [256]int{
@@ -55,12 +42,12 @@ func (p *parser) Lex(value *yySymType) int {
 	if p.stopped {
 		return 0
 	}
-	p.last = p.scanner.SASS()
-	value.token = p.last
-	if token := grammarTokens[p.last.Kind]; token != 0 {
+	t := p.scanner.SASS()
+	p.last, value.token = t, t
+	if token := grammarTokens[t.Kind]; token != 0 {
 		return token
 	}
-	return int(p.last.Kind)
+	return int(t.Kind)
 }
 
 func (p *parser) Error(string) {
@@ -76,16 +63,16 @@ func (p *parser) failf(pos source.Pos, format string, args ...any) {
 
 func (p *parser) text(t lexer.Token) string { return p.file.Text[t.Start:t.End] }
 
-func (p *parser) arch(t lexer.Token) {
+func (p *parser) openModule(t lexer.Token) {
 	number, _ := strconv.Atoi(strings.TrimRight(p.text(t)[len("sm_"):], "abcdefghijklmnopqrstuvwxyz"))
 	switch arch := instlist.Arch(number); {
-	case p.list.Arch != 0:
+	case p.arch != 0:
 		p.failf(t.Start, "a second module starts here; for a listing of several modules use `convert`")
 	case !arch.Tesla() && !arch.Modern():
-		p.list.Arch = arch
+		p.arch = arch
 		p.failf(t.Start, "%s is not supported; the supported architectures are %s", p.text(t), instlist.SupportedArchs)
 	default:
-		p.list.Arch = arch
+		p.arch = arch
 		return
 	}
 	p.stopped = true
@@ -93,7 +80,7 @@ func (p *parser) arch(t lexer.Token) {
 
 func (p *parser) openFunction(name lexer.Token) {
 	p.flushFunction()
-	if p.list.Arch == 0 {
+	if p.arch == 0 {
 		p.failf(name.Start, "no \"code for sm_NN\" line precedes this function")
 		p.stopped = true
 	}
@@ -101,7 +88,7 @@ func (p *parser) openFunction(name lexer.Token) {
 		p.failf(name.Start, "name is longer than the limit of %d characters", instlist.MaxNameLength)
 	}
 	p.kernel = &instlist.Kernel{Pos: name.Start, Name: p.text(name)}
-	p.list.Kernels = append(p.list.Kernels, p.kernel)
+	p.kernels = append(p.kernels, p.kernel)
 }
 
 func (p *parser) closeFunction() {
@@ -137,15 +124,21 @@ func (p *parser) begin(address lexer.Token) {
 	if digits > 7 {
 		p.failf(address.Start, "address has more than seven digits")
 	}
-	p.inst, p.args = instlist.Inst{PC: uint32(pc), Size: 16}, p.args[:0]
-	if p.list.Arch.Tesla() {
+	const usualOperands = 8
+	if p.args = p.args[:0]; cap(p.args) < usualOperands {
+		p.args = make([]instlist.Operand, 0, p.slab+usualOperands)
+	}
+	n := len(p.insts)
+	p.insts = append(p.insts, instlist.Inst{})
+	p.inst, p.insts = &p.insts[n], p.insts[:n]
+	if p.inst.PC, p.inst.Size = uint32(pc), 16; p.arch.Tesla() {
 		p.inst.Size = 8
 	}
 }
 
 func (p *parser) beginEncoded(address, encoding lexer.Token) {
 	p.begin(address)
-	p.encode(&p.inst, encoding, true)
+	p.encode(p.inst, encoding, true)
 }
 
 func (p *parser) lateEncoding(encoding lexer.Token) {
@@ -158,7 +151,7 @@ func (p *parser) lateEncoding(encoding lexer.Token) {
 func (p *parser) encode(inst *instlist.Inst, t lexer.Token, firstWordLeads bool) {
 	value, digits := p.hexInComment(t)
 	switch {
-	case digits == 8 && p.list.Arch.Tesla():
+	case digits == 8 && p.arch.Tesla():
 		inst.Size = 4
 	case digits != 16:
 		p.failf(t.Start, "encoding has %d digits", digits)
@@ -178,7 +171,8 @@ func (p *parser) condition(t lexer.Token) {
 	if p.inst.Guard.Reg.File != instlist.NoFile {
 		p.failf(register.Start, "instruction has two guards")
 	}
-	p.inst.Guard = instlist.Guard{Reg: p.decodeRegister(register).Reg, Test: p.text(test)}
+	p.inst.Guard.Reg, _ = p.decodeRegister(register)
+	p.inst.Guard.Test = p.text(test)
 }
 
 func (p *parser) finish(mnemonic, semicolon lexer.Token) {
@@ -197,10 +191,6 @@ func (p *parser) finish(mnemonic, semicolon lexer.Token) {
 	if p.inst.PC != want && p.errors.Err() == nil {
 		p.failf(p.inst.Pos, "instruction is at %#x, but the one before it ends at %#x (is a line missing?)", p.inst.PC, want)
 	}
-	if len(p.slab) < len(p.args) {
-		p.slab = make([]instlist.Operand, max(len(p.args), min(4096, len(p.file.Text)/16)))
-	}
-	n := copy(p.slab, p.args)
-	p.inst.Args, p.slab, p.inst.End = p.slab[:n:n], p.slab[n:], semicolon.Start
-	p.insts = append(p.insts, p.inst)
+	p.inst.Args, p.inst.End = slices.Clip(p.args), semicolon.Start
+	p.args, p.insts = p.args[len(p.args):], p.insts[:len(p.insts)+1]
 }

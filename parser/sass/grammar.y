@@ -19,7 +19,7 @@ func p(l yyLexer) *parser { return l.(*parser) }
 
 /* The common cases are spelled out, because every reduction costs time. */
 listing:
-|	listing tArch	{ p(yylex).arch($2) }
+|	listing tArch	{ p(yylex).openModule($2) }
 |	listing tFunction	{ p(yylex).openFunction($2) }
 |	listing tFunctionEnd	{ p(yylex).closeFunction() }
 |	listing tEncoding	{ p(yylex).lateEncoding($2) }
@@ -37,21 +37,22 @@ head:
 /* No comma precedes the offset of RET or BRX, or an sm_1x guard. */
 operands:
 	tRegister	{ p(yylex).register($1) }
+|	memory
+|	tInteger	{ p(yylex).integer($1) }
 |	operand
 |	operands ',' tRegister	{ p(yylex).register($3) }
+|	operands ',' memory
+|	operands ',' tInteger	{ p(yylex).integer($3) }
 |	operands ',' operand
 |	operands tInteger	{ p(yylex).integer($2) }
 |	operands '-' tInteger	{ p(yylex).negativeInteger($3) }
 |	operands '(' tRegister ')'	{ p(yylex).condition($3) }
 
-/* Anything but a plain register. */
+/* The rarer kinds. */
 operand:
-	tInteger	{ p(yylex).integer($1) }
-|	tFloat	{ p(yylex).float($1) }
+	tFloat	{ p(yylex).float($1) }
 |	tName	{ p(yylex).name($1) }
-|	memory
-|	'|' stored '|' suffix	{ p(yylex).absolute($4) }
-|	'|' tName '|' index suffix	{ p(yylex).absoluteMemory($2, $5) }
+|	absolute
 |	'{' members '}'
 |	'+' value
 |	'-' value	{ p(yylex).negate() }
@@ -60,19 +61,24 @@ operand:
 
 value:
 	stored
-|	'|' stored '|' suffix	{ p(yylex).absolute($4) }
-|	'|' tName '|' index suffix	{ p(yylex).absoluteMemory($2, $5) }
+|	absolute
 |	tInteger	{ p(yylex).integer($1) }
 |	tFloat	{ p(yylex).float($1) }
+
+absolute:
+	'|' stored '|' suffix	{ p(yylex).absolute($4) }
+|	'|' tName '|' index ']' suffix	{ p(yylex).absoluteMemory($2, $6) }
 
 stored:
 	tRegister	{ p(yylex).register($1) }
 |	memory
 
 memory:
-	index suffix	{ p(yylex).memory(lexer.Token{}, $2) }
-|	tName index suffix	{ p(yylex).memory($1, $3) }
-|	tName index index suffix	{ p(yylex).bankedMemory($1, $4) }
+	index ']'	{ p(yylex).memory(lexer.Token{}, lexer.Token{}) }
+|	index ']' tModifiers	{ p(yylex).memory(lexer.Token{}, $3) }
+|	tName index ']'	{ p(yylex).memory($1, lexer.Token{}) }
+|	tName index ']' tModifiers	{ p(yylex).memory($1, $4) }
+|	tName index ']' index ']' suffix	{ p(yylex).bankedMemory($1, $6) }
 
 suffix:
 	{ $$ = lexer.Token{} }
@@ -82,19 +88,17 @@ members:
 	tFloat	{ p(yylex).firstMember($1) }
 |	members ',' tFloat	{ p(yylex).member($3) }
 
+/* An address up to its closing bracket. */
 index:
-	open terms ']'
-
-open:
-	'['	{ p(yylex).openIndex() }
-
-terms:
-	term
-|	terms '+' term
-|	terms '-' tInteger	{ p(yylex).displacement($3, -1) }
-|	terms tPostIncrement term	{ p(yylex).postIncrement() }
+	'[' tRegister	{ p(yylex).openIndex().base($2) }
+|	'[' tInteger	{ p(yylex).openIndex().displacement($2, 1) }
+|	'[' '-' tInteger	{ p(yylex).openIndex().displacement($3, -1) }
+|	index '+' tInteger	{ p(yylex).displacement($3, 1) }
+|	index '-' tInteger	{ p(yylex).displacement($3, -1) }
+|	index '+' term
+|	index tPostIncrement tInteger	{ p(yylex).displacement($3, 1); p(yylex).postIncrement() }
+|	index tPostIncrement term	{ p(yylex).postIncrement() }
 
 term:
-	tRegister	{ p(yylex).base(p(yylex).cut($1)) }
-|	tInteger	{ p(yylex).displacement($1, 1) }
+	tRegister	{ p(yylex).base($1) }
 |	'-' tInteger	{ p(yylex).displacement($2, -1) }

@@ -48,11 +48,11 @@ var yyToknames = [...]string{
 	"'-'",
 	"'('",
 	"')'",
-	"'|'",
 	"'{'",
 	"'}'",
 	"'+'",
 	"'~'",
+	"'|'",
 	"']'",
 	"'['",
 }
@@ -71,83 +71,84 @@ var yyExca = [...]int8{
 
 const yyPrivate = 57344
 
-const yyLast = 117
+const yyLast = 122
 
 var yyAct = [...]int8{
-	53, 27, 56, 45, 29, 83, 16, 67, 72, 19,
-	40, 15, 17, 18, 54, 39, 13, 40, 26, 78,
-	24, 37, 41, 21, 22, 38, 23, 25, 29, 29,
-	76, 84, 20, 29, 11, 29, 75, 29, 65, 66,
-	62, 37, 74, 19, 73, 61, 17, 18, 82, 68,
-	71, 37, 26, 86, 24, 29, 20, 21, 22, 70,
-	23, 25, 43, 29, 77, 69, 63, 79, 80, 49,
-	81, 40, 47, 48, 37, 44, 64, 85, 30, 87,
-	60, 54, 88, 46, 89, 31, 90, 12, 34, 29,
-	55, 91, 32, 28, 42, 33, 35, 36, 57, 58,
-	50, 51, 52, 9, 14, 6, 1, 59, 0, 0,
-	7, 10, 2, 3, 4, 8, 5,
+	86, 19, 69, 20, 45, 15, 17, 21, 28, 79,
+	13, 18, 27, 83, 25, 46, 59, 23, 49, 24,
+	26, 29, 41, 28, 20, 22, 61, 63, 21, 50,
+	81, 85, 28, 27, 58, 25, 28, 11, 23, 16,
+	24, 26, 29, 74, 28, 64, 43, 66, 51, 22,
+	49, 47, 48, 41, 77, 80, 40, 28, 40, 76,
+	82, 41, 39, 62, 39, 40, 29, 38, 28, 38,
+	90, 39, 89, 44, 40, 78, 38, 84, 72, 75,
+	39, 65, 88, 70, 73, 38, 70, 68, 37, 34,
+	91, 92, 71, 32, 60, 71, 33, 35, 36, 52,
+	53, 54, 55, 56, 12, 30, 9, 42, 87, 67,
+	14, 57, 31, 7, 10, 2, 3, 4, 8, 5,
+	6, 1,
 }
 
 var yyPact = [...]int16{
-	-32768, 108, -32768, -32768, -32768, -32768, 94, 18, 79, 0,
-	67, -32768, -32768, -32768, 76, -32768, -32768, -32768, -32768, -25,
-	-32768, 6, 49, 60, 60, 60, 60, 71, 87, -32768,
-	-32768, 69, -32768, 34, -32768, 54, 65, 4, -16, 26,
-	-32768, -32768, 40, -32768, -32768, -32768, -1, -32768, -32768, -25,
-	-32768, -32768, -32768, -32768, -32768, 16, -32768, -32768, -32768, 52,
-	-32768, -32768, -32768, -32768, -3, -32768, 71, 71, -25, -32768,
-	35, -18, 8, -32768, 87, 41, 87, -32768, -32768, -32768,
-	-32768, 71, -32768, 71, -25, -32768, -32768, -32768, -32768, -32768,
-	71, -32768,
+	-32768, 111, -32768, -32768, -32768, -32768, 97, 21, 96, -6,
+	94, -32768, -32768, -32768, 77, -32768, -32768, -32768, -32768, 60,
+	-21, -32768, -32768, 33, 39, 39, 39, 39, 91, 7,
+	-32768, 83, -32768, 15, -32768, 69, 36, 99, 75, 66,
+	72, 51, 35, -32768, -32768, -32768, -32768, -32768, -32768, -32768,
+	-32768, -21, -32768, -32768, -32768, -32768, -32768, 63, -18, 28,
+	-32768, -32768, -32768, -32768, -32768, -32768, 8, -32768, -32768, -32768,
+	-32768, 48, -32768, -32768, -32768, 3, -32768, 18, -32768, 98,
+	-21, -32768, -32768, -32768, 44, -32768, -32768, -32768, 42, 98,
+	98, -32768, -32768,
 }
 
 var yyPgo = [...]int8{
-	0, 0, 106, 105, 104, 6, 22, 3, 1, 94,
-	75, 93, 90, 2,
+	0, 0, 121, 120, 110, 29, 11, 15, 107, 73,
+	4, 1, 2,
 }
 
 var yyR1 = [...]int8{
 	0, 2, 2, 2, 2, 2, 2, 2, 2, 3,
 	3, 3, 3, 4, 4, 4, 4, 4, 4, 4,
-	5, 5, 5, 5, 5, 5, 5, 5, 5, 5,
-	5, 10, 10, 10, 10, 10, 7, 7, 6, 6,
-	6, 1, 1, 9, 9, 8, 11, 12, 12, 12,
-	12, 13, 13, 13,
+	4, 4, 4, 4, 6, 6, 6, 6, 6, 6,
+	6, 6, 9, 9, 9, 9, 7, 7, 10, 10,
+	5, 5, 5, 5, 5, 1, 1, 8, 8, 11,
+	11, 11, 11, 11, 11, 11, 11, 12, 12,
 }
 
 var yyR2 = [...]int8{
 	0, 0, 2, 2, 2, 2, 4, 5, 3, 1,
-	2, 3, 4, 1, 1, 3, 3, 2, 3, 4,
-	1, 1, 1, 1, 4, 5, 3, 2, 2, 2,
-	2, 1, 4, 5, 1, 1, 1, 1, 2, 3,
-	4, 0, 1, 1, 3, 3, 1, 1, 3, 3,
-	3, 1, 1, 2,
+	2, 3, 4, 1, 1, 1, 1, 3, 3, 3,
+	3, 2, 3, 4, 1, 1, 1, 3, 2, 2,
+	2, 2, 1, 1, 1, 1, 4, 6, 1, 1,
+	2, 3, 3, 4, 6, 0, 1, 1, 3, 2,
+	2, 3, 3, 3, 3, 3, 3, 1, 2,
 }
 
 var yyChk = [...]int16{
 	-32768, -2, 4, 5, 6, 8, -3, 2, 7, 9,
-	17, 16, 8, 16, -4, 11, -5, 12, 13, 9,
-	-6, 23, 24, 26, 20, 27, 18, -8, -11, 29,
-	11, 18, 16, 19, 12, 20, 21, -8, -7, 9,
-	11, -6, -9, 13, -10, -7, 23, 12, 13, 9,
-	-10, -10, -10, -1, 10, -12, -13, 11, 12, 20,
-	11, 11, -5, 12, 11, -1, -8, 23, 23, 25,
-	19, -7, 9, 28, 26, 20, 14, 12, 22, -1,
-	-1, -8, 13, 23, 23, -13, 12, -13, -1, -1,
-	-8, -1,
+	17, 16, 8, 16, -4, 11, -5, 12, -6, -11,
+	9, 13, -7, 23, 25, 20, 26, 18, 29, 27,
+	11, 18, 16, 19, 12, 20, 21, 28, 25, 20,
+	14, -11, -8, 13, -9, -10, -7, 12, 13, 11,
+	-5, 9, -9, -9, -9, 11, 12, 20, -10, 9,
+	11, 11, -5, 12, -6, 12, 11, 10, 12, -12,
+	11, 20, 12, 12, -12, 28, 24, 19, 12, 27,
+	27, 22, 12, 10, -11, 13, -1, 10, -11, 28,
+	28, -1, -1,
 }
 
 var yyDef = [...]int8{
 	1, -2, 2, 3, 4, 5, 0, 0, 9, 0,
-	0, 8, 10, 6, 0, 13, 14, 20, 21, 22,
-	23, 0, 0, 0, 0, 0, 0, 41, 0, 46,
-	11, 0, 7, 0, 17, 0, 0, 41, 0, 0,
-	36, 37, 0, 43, 27, 31, 0, 34, 35, 0,
-	28, 29, 30, 38, 42, 0, 47, 51, 52, 0,
-	12, 15, 16, 18, 0, 39, 41, 41, 0, 26,
-	0, 0, 0, 45, 0, 0, 0, 53, 19, 40,
-	24, 41, 44, 41, 0, 48, 49, 50, 25, 32,
-	41, 33,
+	0, 8, 10, 6, 0, 13, 14, 15, 16, 0,
+	25, 24, 26, 0, 0, 0, 0, 0, 0, 0,
+	11, 0, 7, 0, 21, 0, 0, 40, 0, 0,
+	0, 0, 0, 47, 28, 32, 33, 34, 35, 38,
+	39, 0, 29, 30, 31, 49, 50, 0, 0, 0,
+	12, 17, 18, 19, 20, 22, 0, 41, 52, 54,
+	57, 0, 53, 55, 56, 42, 27, 0, 51, 45,
+	0, 23, 58, 43, 0, 48, 36, 46, 0, 45,
+	45, 44, 37,
 }
 
 var yyTok1 = [...]int8{
@@ -155,7 +156,7 @@ var yyTok1 = [...]int8{
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 18, 3, 3, 3, 3, 3, 3,
-	21, 22, 3, 26, 19, 20, 3, 3, 3, 3,
+	21, 22, 3, 25, 19, 20, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 16,
 	3, 3, 3, 3, 17, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
@@ -163,7 +164,7 @@ var yyTok1 = [...]int8{
 	3, 29, 3, 28, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
-	3, 3, 3, 24, 23, 25, 27,
+	3, 3, 3, 23, 27, 24, 26,
 }
 
 var yyTok2 = [...]int8{
@@ -513,7 +514,7 @@ yydefault:
 	case 2:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
-			p(yylex).arch(yyDollar[2].token)
+			p(yylex).openModule(yyDollar[2].token)
 		}
 	case 3:
 		yyDollar = yyS[yypt-2 : yypt+1]
@@ -566,74 +567,59 @@ yydefault:
 			p(yylex).register(yyDollar[1].token)
 		}
 	case 15:
-		yyDollar = yyS[yypt-3 : yypt+1]
-		{
-			p(yylex).register(yyDollar[3].token)
-		}
-	case 17:
-		yyDollar = yyS[yypt-2 : yypt+1]
-		{
-			p(yylex).integer(yyDollar[2].token)
-		}
-	case 18:
-		yyDollar = yyS[yypt-3 : yypt+1]
-		{
-			p(yylex).negativeInteger(yyDollar[3].token)
-		}
-	case 19:
-		yyDollar = yyS[yypt-4 : yypt+1]
-		{
-			p(yylex).condition(yyDollar[3].token)
-		}
-	case 20:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			p(yylex).integer(yyDollar[1].token)
 		}
+	case 17:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			p(yylex).register(yyDollar[3].token)
+		}
+	case 19:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			p(yylex).integer(yyDollar[3].token)
+		}
 	case 21:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			p(yylex).integer(yyDollar[2].token)
+		}
+	case 22:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			p(yylex).negativeInteger(yyDollar[3].token)
+		}
+	case 23:
+		yyDollar = yyS[yypt-4 : yypt+1]
+		{
+			p(yylex).condition(yyDollar[3].token)
+		}
+	case 24:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			p(yylex).float(yyDollar[1].token)
 		}
-	case 22:
+	case 25:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			p(yylex).name(yyDollar[1].token)
 		}
-	case 24:
-		yyDollar = yyS[yypt-4 : yypt+1]
-		{
-			p(yylex).absolute(yyDollar[4].token)
-		}
-	case 25:
-		yyDollar = yyS[yypt-5 : yypt+1]
-		{
-			p(yylex).absoluteMemory(yyDollar[2].token, yyDollar[5].token)
-		}
-	case 28:
-		yyDollar = yyS[yypt-2 : yypt+1]
-		{
-			p(yylex).negate()
-		}
 	case 29:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
-			p(yylex).invert()
+			p(yylex).negate()
 		}
 	case 30:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			p(yylex).invert()
 		}
-	case 32:
-		yyDollar = yyS[yypt-4 : yypt+1]
+	case 31:
+		yyDollar = yyS[yypt-2 : yypt+1]
 		{
-			p(yylex).absolute(yyDollar[4].token)
-		}
-	case 33:
-		yyDollar = yyS[yypt-5 : yypt+1]
-		{
-			p(yylex).absoluteMemory(yyDollar[2].token, yyDollar[5].token)
+			p(yylex).invert()
 		}
 	case 34:
 		yyDollar = yyS[yypt-1 : yypt+1]
@@ -646,66 +632,102 @@ yydefault:
 			p(yylex).float(yyDollar[1].token)
 		}
 	case 36:
+		yyDollar = yyS[yypt-4 : yypt+1]
+		{
+			p(yylex).absolute(yyDollar[4].token)
+		}
+	case 37:
+		yyDollar = yyS[yypt-6 : yypt+1]
+		{
+			p(yylex).absoluteMemory(yyDollar[2].token, yyDollar[6].token)
+		}
+	case 38:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			p(yylex).register(yyDollar[1].token)
 		}
-	case 38:
+	case 40:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
-			p(yylex).memory(lexer.Token{}, yyDollar[2].token)
-		}
-	case 39:
-		yyDollar = yyS[yypt-3 : yypt+1]
-		{
-			p(yylex).memory(yyDollar[1].token, yyDollar[3].token)
-		}
-	case 40:
-		yyDollar = yyS[yypt-4 : yypt+1]
-		{
-			p(yylex).bankedMemory(yyDollar[1].token, yyDollar[4].token)
+			p(yylex).memory(lexer.Token{}, lexer.Token{})
 		}
 	case 41:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			p(yylex).memory(lexer.Token{}, yyDollar[3].token)
+		}
+	case 42:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			p(yylex).memory(yyDollar[1].token, lexer.Token{})
+		}
+	case 43:
+		yyDollar = yyS[yypt-4 : yypt+1]
+		{
+			p(yylex).memory(yyDollar[1].token, yyDollar[4].token)
+		}
+	case 44:
+		yyDollar = yyS[yypt-6 : yypt+1]
+		{
+			p(yylex).bankedMemory(yyDollar[1].token, yyDollar[6].token)
+		}
+	case 45:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
 			yyVAL.token = lexer.Token{}
 		}
-	case 43:
+	case 47:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			p(yylex).firstMember(yyDollar[1].token)
 		}
-	case 44:
+	case 48:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			p(yylex).member(yyDollar[3].token)
 		}
-	case 46:
-		yyDollar = yyS[yypt-1 : yypt+1]
-		{
-			p(yylex).openIndex()
-		}
 	case 49:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			p(yylex).openIndex().base(yyDollar[2].token)
+		}
+	case 50:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			p(yylex).openIndex().displacement(yyDollar[2].token, 1)
+		}
+	case 51:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			p(yylex).openIndex().displacement(yyDollar[3].token, -1)
+		}
+	case 52:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			p(yylex).displacement(yyDollar[3].token, 1)
+		}
+	case 53:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			p(yylex).displacement(yyDollar[3].token, -1)
 		}
-	case 50:
+	case 55:
+		yyDollar = yyS[yypt-3 : yypt+1]
+		{
+			p(yylex).displacement(yyDollar[3].token, 1)
+			p(yylex).postIncrement()
+		}
+	case 56:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			p(yylex).postIncrement()
 		}
-	case 51:
+	case 57:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
-			p(yylex).base(p(yylex).cut(yyDollar[1].token))
+			p(yylex).base(yyDollar[1].token)
 		}
-	case 52:
-		yyDollar = yyS[yypt-1 : yypt+1]
-		{
-			p(yylex).displacement(yyDollar[1].token, 1)
-		}
-	case 53:
+	case 58:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			p(yylex).displacement(yyDollar[2].token, -1)

@@ -12,6 +12,13 @@ import (
 // top is the operand being read.
 func (p *parser) top() *instlist.Operand { return &p.args[len(p.args)-1] }
 
+// push starts an operand.
+func (p *parser) push(kind instlist.Kind) *instlist.Operand {
+	p.args = append(p.args, instlist.Operand{})
+	p.top().Kind = kind
+	return p.top()
+}
+
 // suffix drops .reuse, a hint for the operand cache that changes no result.
 func (p *parser) suffix(t lexer.Token) string {
 	if t.Kind == lexer.EOF {
@@ -20,9 +27,9 @@ func (p *parser) suffix(t lexer.Token) string {
 	return strings.TrimPrefix(strings.TrimSuffix(p.text(t), ".reuse"), ".reuse")
 }
 
-func (p *parser) decodeRegister(t lexer.Token) instlist.Operand {
+// decodeRegister returns a register and the half of it that is meant, if any.
+func (p *parser) decodeRegister(t lexer.Token) (_ instlist.Register, half instlist.Flags) {
 	text := p.text(t)
-	operand := instlist.Operand{Kind: instlist.Reg}
 	file, last := instlist.General, 254
 	switch text[0] {
 	case 'U':
@@ -44,12 +51,11 @@ func (p *parser) decodeRegister(t lexer.Token) instlist.Operand {
 	for _, c := range []byte(text[1:]) {
 		switch c {
 		case 'Z', 'T':
-			operand.Reg = instlist.Register{File: file, Num: uint8(last + 1)}
-			return operand
+			return instlist.Register{File: file, Num: uint8(last + 1)}, 0
 		case 'L':
-			operand.Flags = instlist.LowHalf
+			half = instlist.LowHalf
 		case 'H':
-			operand.Flags = instlist.HighHalf
+			half = instlist.HighHalf
 		default:
 			number = min(number*10+int(c-'0'), 1000)
 		}
@@ -57,8 +63,7 @@ func (p *parser) decodeRegister(t lexer.Token) instlist.Operand {
 	if number > last {
 		p.failf(t.Start, "register number is past the limit of %d", last)
 	}
-	operand.Reg = instlist.Register{File: file, Num: uint8(number)}
-	return operand
+	return instlist.Register{File: file, Num: uint8(number)}, half
 }
 
 // cut splits a register or a name from its modifiers, which are the zero token if there are none.
@@ -73,13 +78,13 @@ func (p *parser) cut(t lexer.Token) (word, modifiers lexer.Token) {
 
 func (p *parser) register(t lexer.Token) {
 	t, suffix := p.cut(t)
-	operand := p.decodeRegister(t)
+	operand := p.push(instlist.Reg)
+	operand.Reg, operand.Flags = p.decodeRegister(t)
 	operand.Text = p.suffix(suffix)
-	p.args = append(p.args, operand)
 }
 
 func (p *parser) name(t lexer.Token) {
-	p.args = append(p.args, instlist.Operand{Kind: instlist.Name, Text: p.text(t)})
+	p.push(instlist.Name).Text = p.text(t)
 }
 
 func (p *parser) hex(t lexer.Token) int64 {
@@ -91,7 +96,7 @@ func (p *parser) hex(t lexer.Token) int64 {
 }
 
 func (p *parser) integer(t lexer.Token) {
-	p.args = append(p.args, instlist.Operand{Kind: instlist.Int, Imm: p.hex(t)})
+	p.push(instlist.Int).Imm = p.hex(t)
 }
 
 func (p *parser) negativeInteger(t lexer.Token) {
@@ -107,7 +112,7 @@ func (p *parser) float(t lexer.Token) {
 	if err != nil {
 		p.failf(t.Start, "number is out of range")
 	}
-	p.args = append(p.args, instlist.Operand{Kind: instlist.Float, Imm: int64(math.Float64bits(value))})
+	p.push(instlist.Float).Imm = int64(math.Float64bits(value))
 }
 
 func (p *parser) negate() {
@@ -129,7 +134,7 @@ func (p *parser) absolute(suffix lexer.Token) {
 }
 
 func (p *parser) firstMember(t lexer.Token) {
-	p.args = append(p.args, instlist.Operand{Kind: instlist.Set})
+	p.push(instlist.Set)
 	p.member(t)
 }
 
@@ -141,22 +146,27 @@ func (p *parser) member(t lexer.Token) {
 	p.top().Imm |= 1 << bit
 }
 
-func (p *parser) openIndex() { p.args = append(p.args, instlist.Operand{Kind: instlist.Memory}) }
+func (p *parser) openIndex() *parser {
+p.push(instlist.Memory)
+return p
+}
 
 func (p *parser) displacement(t lexer.Token, sign int64) { p.top().Imm += sign * p.hex(t) }
 
 func (p *parser) postIncrement() { p.top().Flags |= instlist.PostIncrement }
 
-func (p *parser) base(t, suffix lexer.Token) {
-	address, register := p.top(), p.decodeRegister(t)
+func (p *parser) base(t lexer.Token) {
+t, suffix := p.cut(t)
+	address := p.top()
+	register, half := p.decodeRegister(t)
 	slot := &address.Reg
-	if register.Reg.File == instlist.Uniform {
+	if register.File == instlist.Uniform {
 		slot = &address.Offset
 	}
-	if slot.File != instlist.NoFile || register.Flags != 0 {
+	if slot.File != instlist.NoFile || half != 0 {
 		p.failf(t.Start, "this register cannot be part of the address")
 	}
-	*slot = register.Reg
+	*slot = register
 	switch text := p.suffix(suffix); text {
 	case "":
 	case ".64":
