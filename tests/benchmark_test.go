@@ -36,6 +36,15 @@ func (u *usage) add(b *testing.B, folder, name string, args ...string) {
 	u.Duration += time.Since(start)
 }
 
+// convert calls a converter as the simulator does, on a new, empty OUT. Replacing
+// the other converter's output would also time the wait for that to reach the disk.
+func (u *usage) convert(b *testing.B, folder, converter string) {
+	out := filepath.Join(folder, fourPaths[3])
+	check(os.RemoveAll(out))
+	check(os.WriteFile(out, nil, 0o644))
+	u.add(b, folder, converter, fourPaths...)
+}
+
 func BenchmarkAgainstOriginal(b *testing.B) {
 	original, ours := setting(b, "PTXPLUS_ORIGINAL", "the simulator's own converter, built with -O2"), binary()
 	for _, pattern := range []string{"dwt2d-rdwt97-*", "vectorAdd-*"} {
@@ -43,8 +52,8 @@ func BenchmarkAgainstOriginal(b *testing.B) {
 		b.Run(filepath.Base(folder), func(b *testing.B) {
 			var theirTime, ourTime usage
 			for folder := load(folder).save(b); b.Loop(); {
-				theirTime.add(b, folder, original, fourPaths...)
-				ourTime.add(b, folder, ours, fourPaths...)
+				theirTime.convert(b, folder, original)
+				ourTime.convert(b, folder, ours)
 			}
 			b.ReportMetric(1000*ourTime.Seconds()/float64(b.N), "our-ms")
 			b.ReportMetric(1000*theirTime.Seconds()/float64(b.N), "original-ms")
