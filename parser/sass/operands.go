@@ -147,8 +147,8 @@ func (p *parser) member(t lexer.Token) {
 }
 
 func (p *parser) openIndex() *parser {
-p.push(instlist.Memory)
-return p
+	p.push(instlist.Memory)
+	return p
 }
 
 func (p *parser) displacement(t lexer.Token, sign int64) { p.top().Imm += sign * p.hex(t) }
@@ -156,7 +156,7 @@ func (p *parser) displacement(t lexer.Token, sign int64) { p.top().Imm += sign *
 func (p *parser) postIncrement() { p.top().Flags |= instlist.PostIncrement }
 
 func (p *parser) base(t lexer.Token) {
-t, suffix := p.cut(t)
+	t, suffix := p.cut(t)
 	address := p.top()
 	register, half := p.decodeRegister(t)
 	slot := &address.Reg
