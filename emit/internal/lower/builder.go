@@ -65,6 +65,8 @@ type Builder struct {
 	poolIndex map[uint64]int
 	classSize [len(classes)]int
 
+	// situated tells that the translation depends on where the instruction stands.
+	situated    bool
 	index       int
 	live        *flow.Set
 	guard       Guard
@@ -156,9 +158,15 @@ func (b *Builder) Verbatim(format string, operands ...Value) {
 	b.add(Guard{}, hasEffect|verbatim, format, Value{}, operands)
 }
 
+// Index returns the node that is being translated.
+func (b *Builder) Index() int {
+	b.situated = true
+	return b.index
+}
+
 // LocalLabel names a label that only this instruction uses; Label places it.
 func (b *Builder) LocalLabel(purpose string) Value {
-	return Word(fmt.Sprintf("l_%s%d", purpose, b.index))
+	return Word(fmt.Sprintf("l_%s%d", purpose, b.Index()))
 }
 
 // Label places a label. Only loops and skips within one instruction need it.
@@ -170,6 +178,7 @@ func (b *Builder) Label(label Value) {
 // Temp returns a register that is free until the end of this SASS instruction.
 func (b *Builder) Temp() Value {
 	b.temps++
+	b.situated = true
 	if temporary+Reg(b.temps) > Param {
 		b.Refusef("needs too many temporary registers")
 		b.temps = 1
@@ -226,6 +235,7 @@ func (b *Builder) BranchOver() { b.needsBranch = true }
 
 // Live reports whether anything reads a register of v after this instruction.
 func (b *Builder) Live(v Value) (live bool) {
+	b.situated = true
 	for r := range v.registers {
 		if r.isTemporary() || r >= Param || b.live.Has(int(r)) && r != SinkReg {
 			live = true

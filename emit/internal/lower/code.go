@@ -11,6 +11,8 @@ import (
 type Code struct {
 	// Text is whole lines, each starting with a tab.
 	Text []byte
+	// Rule is the row that made the translation, or nil.
+	Rule *Row
 	// Refusal is why there is no translation.
 	Refusal string
 	// regs is the uses, then the kills, then the results that were taken to be dead.
@@ -35,19 +37,31 @@ func (c *Code) stale(live *flow.Set) bool {
 
 // Translate calls rule for each of the first n nodes of graph, more than once
 // where liveness asks for it. It also returns what is live at the start.
-func (b *Builder) Translate(graph *flow.Graph, n int, rule func(index int)) ([]Code, flow.Set) {
-	codes := make([]Code, n)
+//
+// twins is nil, or gives for each node an earlier one with the same instruction,
+// or else the node itself. Twins share a translation unless the rule asked for
+// its Index, for liveness or for a temporary.
+func (b *Builder) Translate(graph *flow.Graph, n int, twins []int32, rule func(index int) *Row) ([]Code, flow.Set) {
+	codes, shared := make([]Code, n), make([]*Code, len(twins))
 	entry := graph.Liveness(func(index int, live *flow.Set) {
 		if index >= n {
 			return
 		}
 		code := &codes[index]
-		if code.stale(live) {
+		switch {
+		case !code.stale(live):
+		case twins != nil && shared[twins[index]] != nil:
+			*code = *shared[twins[index]]
+		default:
 			b.begin(index, live)
-			if rule(index); len(b.ops) == 0 {
+			row := rule(index)
+			if len(b.ops) == 0 {
 				b.Do("nop")
 			}
 			b.finish(code)
+			if code.Rule = row; twins != nil && !b.situated {
+				shared[twins[index]] = code
+			}
 		}
 		for _, r := range code.regs[code.uses:][:code.kills] {
 			live.Remove(int(r))
@@ -80,7 +94,7 @@ const tempRotation, tempStride = 8, 4
 func (b *Builder) begin(index int, live *flow.Set) {
 	b.index, b.live, b.guard, b.temps, b.needsBranch, b.refusal = index, live, Guard{}, 0, false, ""
 	b.ops, b.args, b.uses, b.kills, b.dead = b.ops[:0], b.args[:0], b.uses[:0], b.kills[:0], b.dead[:0]
-	b.names, b.guardFrom, b.after = b.names[:0], 0, ""
+	b.names, b.guardFrom, b.after, b.situated = b.names[:0], 0, "", false
 	b.tempBase = index % tempRotation * tempStride
 }
 

@@ -120,7 +120,7 @@ func (l *Listing) Inst(list *instlist.InstList, label string, origin Origin, cod
 	l.Text = append(l.Text, text...)
 	l.PTXPlus += int(code.count)
 	if l.Options.Origins {
-		origin.Lead = true
+		origin.Lead, origin.Rule = true, code.Rule
 		l.account(text, origin)
 	}
 }

@@ -30,8 +30,7 @@ func (t *Target) Kernel(k *instlist.Kernel, out *lower.Listing) {
 	c := &context{Builder: lower.NewBuilder(fmt.Sprintf("constantd%d_%x", t.index, t.codeBase[k]), true), Target: t, kernel: k}
 	c.plan = planControl(t, k)
 	c.notes = traceValues(c.plan)
-	rows := make([]*lower.Row, len(c.plan.nodes))
-	codes, atEntry := c.Translate(c.plan.graph, len(rows), func(i int) { rows[i] = c.translate(i) })
+	codes, atEntry := c.Translate(c.plan.graph, len(c.plan.nodes), nil, c.translate)
 	prologue := c.Extra(func() { c.prologue(codes, &atEntry) })
 	c.BuildRoutines()
 
@@ -55,7 +54,7 @@ func (t *Target) Kernel(k *instlist.Kernel, out *lower.Listing) {
 		if n.labelled {
 			label = c.plan.label(i)
 		}
-		out.Inst(t.list, label, lower.Origin{Function: n.function, Inst: n.Inst, Rule: rows[i]}, &codes[i])
+		out.Inst(t.list, label, lower.Origin{Function: n.function, Inst: n.Inst}, &codes[i])
 	}
 	if c.plan.returns {
 		out.Helper("return", []byte("\t"+sharedReturn+": retp;\n"))

@@ -20,20 +20,19 @@ type context struct {
 	kernel *instlist.Kernel
 	plan   *plan
 
-	index int
-	in    *instlist.Inst
-	mods  lower.Mods
+	in   *instlist.Inst
+	mods lower.Mods
 }
 
 func (c *context) translate(index int) *lower.Row {
-	c.index, c.in = index, &c.kernel.Insts[index]
+	c.in = &c.kernel.Insts[index]
 	rule, refusal := table().Match(c.list.Arch, c.in, &c.mods)
 	if rule == nil {
 		c.Refusef("%s", refusal)
 		return nil
 	}
-	if reason := c.plan.faults[index]; reason != "" {
-		c.Refusef("%s", reason)
+	if len(c.plan.faults) > 0 && c.plan.faults[c.Index()] != "" {
+		c.Refusef("%s", c.plan.faults[c.Index()])
 	}
 	for i := range c.in.Args {
 		// A register that the translation drops is declared all the same.
@@ -46,7 +45,7 @@ func (c *context) translate(index int) *lower.Row {
 	} else {
 		rule.Lower(c)
 	}
-	if exits(c.in) && index < len(c.kernel.Insts)-1 {
+	if exits(c.in) && c.Index() < len(c.kernel.Insts)-1 {
 		c.AfterGuard("exit")
 	}
 	return &rule.Row

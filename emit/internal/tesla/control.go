@@ -23,10 +23,10 @@ func controlRules() []rule {
 		variants("SSY", lower.Row{Forms: "i", PTXPlus: "ssy"}, func(c *context) { c.Do("ssy", c.src(0, 4)) }),
 		variants("CAL", lower.Row{Mods: "NOINC", Forms: "i; k. i", PTXPlus: "callp"}, func(c *context) {
 			c.BranchOver()
-			c.Do("callp", c.target(c.plan.targets[c.index]))
+			c.Do("callp", c.target(c.plan.targets[c.Index()]))
 		}),
 		variants("RET", lower.Row{Forms: "; k.", PTXPlus: "retp"}, func(c *context) {
-			if c.plan.viaSharedReturn[c.index] {
+			if c.plan.viaSharedReturn[c.Index()] {
 				c.Do("bra", lower.Word(sharedReturn))
 			} else {
 				c.Do("retp")
@@ -58,7 +58,7 @@ func (c *context) target(index int) value {
 	return lower.Word(lower.CodeLabel(c.kernel.Insts[index].PC))
 }
 
-func jump(c *context) { c.Do("bra", c.target(c.plan.targets[c.index])) }
+func jump(c *context) { c.Do("bra", c.target(c.plan.targets[c.Index()])) }
 
 // indirectJump compares the address with each in the table, because the
 // simulator's addresses are not the GPU's.
@@ -67,7 +67,7 @@ func indirectJump(c *context) {
 	o.Imm = int64(tableOffset(c.in) / 4)
 	address := c.Calc("mov.u32", c.plain(&o, 4))
 	match := c.Temp()
-	for _, target := range c.plan.graph.Jumps(c.index) {
+	for _, target := range c.plan.graph.Jumps(c.Index()) {
 		c.Op("setp.eq.u32", match, address, lower.Imm(c.kernel.Insts[target].PC))
 		c.DoIf(lower.If(match), "bra", c.target(target))
 	}

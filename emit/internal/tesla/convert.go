@@ -86,7 +86,7 @@ func (c *context) clamped(source value, from lower.IntType, absolute, negated, s
 // followsComparison reports whether a comparison shortly before set o to 0 or -1.
 func (c *context) followsComparison(o *instlist.Operand) bool {
 	const lookBack = 16
-	for i := c.index - 1; i >= max(0, c.index-lookBack) && !c.plan.labelled[i+1] && o.Kind == instlist.Reg; i-- {
+	for i := c.Index() - 1; i >= max(0, c.Index()-lookBack) && !c.plan.labelled[i+1] && o.Kind == instlist.Reg; i-- {
 		before := &c.kernel.Insts[i]
 		if before.Op == "CAL" || before.Op == "TEX" || before.Op == "TEX32" || before.Op[0] == 'D' && before.Op != "DSET" || strings.Contains(before.Mods, "64") || strings.Contains(before.Mods, "128") {
 			break

@@ -130,8 +130,7 @@ func (t *Target) Kernel(k *instlist.Kernel, out *lower.Listing) {
 	}
 	c := &context{Builder: lower.NewBuilder("constantd"+k.Name, false), Target: t, kernel: k}
 	c.plan = planControl(c)
-	rows := make([]*lower.Row, len(k.Insts))
-	codes, atEntry := c.Translate(c.plan.graph, len(k.Insts), func(i int) { rows[i] = c.translate(i) })
+	codes, atEntry := c.Translate(c.plan.graph, len(k.Insts), findTwins(k.Insts), c.translate)
 	prologue := c.Extra(func() {
 		c.copyArrays()
 		// A register that is written under a guard is read under the same one, and R0 starts with the thread's number.
@@ -154,7 +153,7 @@ func (t *Target) Kernel(k *instlist.Kernel, out *lower.Listing) {
 		if c.plan.labelled[i] {
 			label = lower.CodeLabel(k.Insts[i].PC)
 		}
-		out.Inst(t.list, label, lower.Origin{Function: k, Inst: &k.Insts[i], Rule: rows[i]}, &codes[i])
+		out.Inst(t.list, label, lower.Origin{Function: k, Inst: &k.Insts[i]}, &codes[i])
 	}
 	out.Printf("\n")
 	out.Helper("exit", []byte("\tl_exit: exit;\n"))
