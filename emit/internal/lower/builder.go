@@ -102,9 +102,7 @@ func (b *Builder) add(guard Guard, flags opFlags, name string, first Value, rest
 	if first.kind != none {
 		b.args = append(b.args, first)
 	}
-	for _, v := range rest {
-		b.args = append(b.args, v)
-	}
+	b.args = append(b.args, rest...)
 	if first.kind == memory || first.kind == word {
 		flags = hasEffect
 	}
