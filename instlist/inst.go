@@ -21,6 +21,7 @@ type Inst struct {
 	Op       string
 	// Mods is the modifiers with their dots, such as ".S32.C0".
 	Mods string
+	// Args may be shared with an equal instruction, so copy it before a change.
 	Args []Operand
 }
 

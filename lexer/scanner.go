@@ -35,6 +35,9 @@ func (s *Scanner) InBody(inside bool) {
 	}
 }
 
+// Skip passes over bytes that the parser has seen before.
+func (s *Scanner) Skip(bytes int) { s.pos += bytes }
+
 // Text returns what a token covers.
 func (s *Scanner) Text(t Token) string { return s.text[t.Start:t.End] }
 

@@ -16,7 +16,10 @@ type parser struct {
 	scanner *lexer.Scanner
 	last    lexer.Token
 	errors  source.List
+	failed  bool
 	stopped bool
+	// end is where the scanner stops.
+	end int
 
 	arch    instlist.Arch
 	kernels []*instlist.Kernel
@@ -29,6 +32,11 @@ type parser struct {
 	inst *instlist.Inst
 	// slab is how many operands to make room for at a time.
 	slab int
+
+	// memos is a hash table, and memo the current instruction's place in it.
+	memos        []memo
+	memo         *memo
+	afterAddress source.Pos
 }
 
 var grammarTokens = [256]int{
@@ -44,6 +52,9 @@ func (p *parser) Lex(value *yySymType) int {
 	}
 	t := p.scanner.SASS()
 	p.last, value.token = t, t
+	if t.Kind == lexer.Address && p.recall(t) {
+		return tRepeat
+	}
 	if token := grammarTokens[t.Kind]; token != 0 {
 		return token
 	}
@@ -58,7 +69,7 @@ func (p *parser) Error(string) {
 
 func (p *parser) failf(pos source.Pos, format string, args ...any) {
 	p.errors.Addf(p.file, pos, format, args...)
-	p.stopped = p.stopped || p.errors.Full()
+	p.failed, p.stopped = true, p.stopped || p.errors.Full()
 }
 
 func (p *parser) text(t lexer.Token) string { return p.file.Text[t.Start:t.End] }
@@ -130,7 +141,7 @@ func (p *parser) begin(address lexer.Token) {
 	}
 	n := len(p.insts)
 	p.insts = append(p.insts, instlist.Inst{})
-	p.inst, p.insts = &p.insts[n], p.insts[:n]
+	p.inst, p.insts, p.afterAddress = &p.insts[n], p.insts[:n], address.End
 	if p.inst.PC, p.inst.Size = uint32(pc), 16; p.arch.Tesla() {
 		p.inst.Size = 8
 	}
@@ -180,6 +191,13 @@ func (p *parser) finish(mnemonic, semicolon lexer.Token) {
 	if p.inst.Op, p.inst.Mods = p.text(op), p.text(mods); p.inst.Pos == 0 {
 		p.inst.Pos = op.Start
 	}
+	p.inst.Args, p.inst.End, p.args = slices.Clip(p.args), semicolon.Start, p.args[len(p.args):]
+	p.remember()
+	p.add()
+}
+
+// add appends the current instruction to the open function.
+func (p *parser) add() {
 	if p.kernel == nil {
 		p.failf(p.inst.Pos, "instruction outside a function")
 		return
@@ -188,9 +206,8 @@ func (p *parser) finish(mnemonic, semicolon lexer.Token) {
 	if n := len(p.insts); n > 0 {
 		want = p.insts[n-1].PC + uint32(p.insts[n-1].Size)
 	}
-	if p.inst.PC != want && p.errors.Err() == nil {
+	if p.inst.PC != want && !p.failed {
 		p.failf(p.inst.Pos, "instruction is at %#x, but the one before it ends at %#x (is a line missing?)", p.inst.PC, want)
 	}
-	p.inst.Args, p.inst.End = slices.Clip(p.args), semicolon.Start
-	p.args, p.insts = p.args[len(p.args):], p.insts[:len(p.insts)+1]
+	p.insts = p.insts[:len(p.insts)+1]
 }

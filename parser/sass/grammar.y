@@ -10,7 +10,7 @@ func p(l yyLexer) *parser { return l.(*parser) }
 	token lexer.Token
 }
 
-%token <token> tArch tFunction tFunctionEnd tAddress tEncoding
+%token <token> tArch tFunction tFunctionEnd tAddress tRepeat tEncoding
 %token <token> tName tModifiers tRegister tInteger tFloat tPostIncrement tIllegal
 %token <token> ';' '@'
 %type <token> suffix
@@ -25,6 +25,7 @@ listing:
 |	listing tEncoding	{ p(yylex).lateEncoding($2) }
 |	listing head tName ';'	{ p(yylex).finish($3, $4) }
 |	listing head tName operands ';'	{ p(yylex).finish($3, $5) }
+|	listing tRepeat	{ p(yylex).repeat($2) }
 |	listing error ';'
 
 /* CUDA 4 prints the encoding before the instruction, later versions after it. */

@@ -16,14 +16,15 @@ const tArch = 57346
 const tFunction = 57347
 const tFunctionEnd = 57348
 const tAddress = 57349
-const tEncoding = 57350
-const tName = 57351
-const tModifiers = 57352
-const tRegister = 57353
-const tInteger = 57354
-const tFloat = 57355
-const tPostIncrement = 57356
-const tIllegal = 57357
+const tRepeat = 57350
+const tEncoding = 57351
+const tName = 57352
+const tModifiers = 57353
+const tRegister = 57354
+const tInteger = 57355
+const tFloat = 57356
+const tPostIncrement = 57357
+const tIllegal = 57358
 
 var yyToknames = [...]string{
 	"$end",
@@ -33,6 +34,7 @@ var yyToknames = [...]string{
 	"tFunction",
 	"tFunctionEnd",
 	"tAddress",
+	"tRepeat",
 	"tEncoding",
 	"tName",
 	"tModifiers",
@@ -71,105 +73,105 @@ var yyExca = [...]int8{
 
 const yyPrivate = 57344
 
-const yyLast = 122
+const yyLast = 123
 
 var yyAct = [...]int8{
-	86, 19, 69, 20, 45, 15, 17, 21, 28, 79,
-	13, 18, 27, 83, 25, 46, 59, 23, 49, 24,
-	26, 29, 41, 28, 20, 22, 61, 63, 21, 50,
-	81, 85, 28, 27, 58, 25, 28, 11, 23, 16,
-	24, 26, 29, 74, 28, 64, 43, 66, 51, 22,
-	49, 47, 48, 41, 77, 80, 40, 28, 40, 76,
-	82, 41, 39, 62, 39, 40, 29, 38, 28, 38,
-	90, 39, 89, 44, 40, 78, 38, 84, 72, 75,
-	39, 65, 88, 70, 73, 38, 70, 68, 37, 34,
-	91, 92, 71, 32, 60, 71, 33, 35, 36, 52,
-	53, 54, 55, 56, 12, 30, 9, 42, 87, 67,
-	14, 57, 31, 7, 10, 2, 3, 4, 8, 5,
-	6, 1,
+	87, 20, 70, 47, 21, 51, 16, 18, 22, 29,
+	80, 14, 19, 28, 23, 26, 17, 60, 24, 50,
+	25, 27, 30, 42, 29, 21, 12, 62, 64, 22,
+	78, 81, 84, 29, 28, 77, 26, 29, 23, 24,
+	63, 25, 27, 30, 75, 29, 52, 65, 50, 48,
+	49, 29, 82, 46, 42, 86, 83, 41, 79, 41,
+	73, 41, 42, 40, 30, 40, 29, 40, 39, 45,
+	39, 91, 39, 90, 41, 76, 44, 66, 85, 10,
+	40, 13, 31, 89, 59, 39, 35, 11, 38, 32,
+	33, 92, 93, 34, 36, 37, 53, 54, 55, 71,
+	74, 71, 69, 56, 57, 67, 61, 88, 72, 68,
+	72, 8, 58, 2, 3, 4, 9, 7, 5, 43,
+	15, 6, 1,
 }
 
 var yyPact = [...]int16{
-	-32768, 111, -32768, -32768, -32768, -32768, 97, 21, 96, -6,
-	94, -32768, -32768, -32768, 77, -32768, -32768, -32768, -32768, 60,
-	-21, -32768, -32768, 33, 39, 39, 39, 39, 91, 7,
-	-32768, 83, -32768, 15, -32768, 69, 36, 99, 75, 66,
-	72, 51, 35, -32768, -32768, -32768, -32768, -32768, -32768, -32768,
-	-32768, -21, -32768, -32768, -32768, -32768, -32768, 63, -18, 28,
-	-32768, -32768, -32768, -32768, -32768, -32768, 8, -32768, -32768, -32768,
-	-32768, 48, -32768, -32768, -32768, 3, -32768, 18, -32768, 98,
-	-21, -32768, -32768, -32768, 44, -32768, -32768, -32768, 42, 98,
-	98, -32768, -32768,
+	-32768, 109, -32768, -32768, -32768, -32768, 69, -32768, 9, 72,
+	-6, 70, -32768, -32768, -32768, 73, -32768, -32768, -32768, -32768,
+	59, -21, -32768, -32768, 62, 36, 36, 36, 36, 91,
+	7, -32768, 94, -32768, 15, -32768, 64, 93, 98, 89,
+	47, 87, 46, 10, -32768, -32768, -32768, -32768, -32768, -32768,
+	-32768, -32768, -21, -32768, -32768, -32768, -32768, -32768, 45, -18,
+	3, -32768, -32768, -32768, -32768, -32768, -32768, 29, -32768, -32768,
+	-32768, -32768, 43, -32768, -32768, -32768, 21, -32768, 41, -32768,
+	96, -21, -32768, -32768, -32768, 44, -32768, -32768, -32768, 42,
+	96, 96, -32768, -32768,
 }
 
 var yyPgo = [...]int8{
-	0, 0, 121, 120, 110, 29, 11, 15, 107, 73,
-	4, 1, 2,
+	0, 0, 122, 121, 120, 5, 12, 3, 119, 69,
+	53, 1, 2,
 }
 
 var yyR1 = [...]int8{
-	0, 2, 2, 2, 2, 2, 2, 2, 2, 3,
-	3, 3, 3, 4, 4, 4, 4, 4, 4, 4,
-	4, 4, 4, 4, 6, 6, 6, 6, 6, 6,
-	6, 6, 9, 9, 9, 9, 7, 7, 10, 10,
-	5, 5, 5, 5, 5, 1, 1, 8, 8, 11,
-	11, 11, 11, 11, 11, 11, 11, 12, 12,
+	0, 2, 2, 2, 2, 2, 2, 2, 2, 2,
+	3, 3, 3, 3, 4, 4, 4, 4, 4, 4,
+	4, 4, 4, 4, 4, 6, 6, 6, 6, 6,
+	6, 6, 6, 9, 9, 9, 9, 7, 7, 10,
+	10, 5, 5, 5, 5, 5, 1, 1, 8, 8,
+	11, 11, 11, 11, 11, 11, 11, 11, 12, 12,
 }
 
 var yyR2 = [...]int8{
-	0, 0, 2, 2, 2, 2, 4, 5, 3, 1,
-	2, 3, 4, 1, 1, 1, 1, 3, 3, 3,
-	3, 2, 3, 4, 1, 1, 1, 3, 2, 2,
-	2, 2, 1, 1, 1, 1, 4, 6, 1, 1,
-	2, 3, 3, 4, 6, 0, 1, 1, 3, 2,
-	2, 3, 3, 3, 3, 3, 3, 1, 2,
+	0, 0, 2, 2, 2, 2, 4, 5, 2, 3,
+	1, 2, 3, 4, 1, 1, 1, 1, 3, 3,
+	3, 3, 2, 3, 4, 1, 1, 1, 3, 2,
+	2, 2, 2, 1, 1, 1, 1, 4, 6, 1,
+	1, 2, 3, 3, 4, 6, 0, 1, 1, 3,
+	2, 2, 3, 3, 3, 3, 3, 3, 1, 2,
 }
 
 var yyChk = [...]int16{
-	-32768, -2, 4, 5, 6, 8, -3, 2, 7, 9,
-	17, 16, 8, 16, -4, 11, -5, 12, -6, -11,
-	9, 13, -7, 23, 25, 20, 26, 18, 29, 27,
-	11, 18, 16, 19, 12, 20, 21, 28, 25, 20,
-	14, -11, -8, 13, -9, -10, -7, 12, 13, 11,
-	-5, 9, -9, -9, -9, 11, 12, 20, -10, 9,
-	11, 11, -5, 12, -6, 12, 11, 10, 12, -12,
-	11, 20, 12, 12, -12, 28, 24, 19, 12, 27,
-	27, 22, 12, 10, -11, 13, -1, 10, -11, 28,
-	28, -1, -1,
+	-32768, -2, 4, 5, 6, 9, -3, 8, 2, 7,
+	10, 18, 17, 9, 17, -4, 12, -5, 13, -6,
+	-11, 10, 14, -7, 24, 26, 21, 27, 19, 30,
+	28, 12, 19, 17, 20, 13, 21, 22, 29, 26,
+	21, 15, -11, -8, 14, -9, -10, -7, 13, 14,
+	12, -5, 10, -9, -9, -9, 12, 13, 21, -10,
+	10, 12, 12, -5, 13, -6, 13, 12, 11, 13,
+	-12, 12, 21, 13, 13, -12, 29, 25, 20, 13,
+	28, 28, 23, 13, 11, -11, 14, -1, 11, -11,
+	29, 29, -1, -1,
 }
 
 var yyDef = [...]int8{
-	1, -2, 2, 3, 4, 5, 0, 0, 9, 0,
-	0, 8, 10, 6, 0, 13, 14, 15, 16, 0,
-	25, 24, 26, 0, 0, 0, 0, 0, 0, 0,
-	11, 0, 7, 0, 21, 0, 0, 40, 0, 0,
-	0, 0, 0, 47, 28, 32, 33, 34, 35, 38,
-	39, 0, 29, 30, 31, 49, 50, 0, 0, 0,
-	12, 17, 18, 19, 20, 22, 0, 41, 52, 54,
-	57, 0, 53, 55, 56, 42, 27, 0, 51, 45,
-	0, 23, 58, 43, 0, 48, 36, 46, 0, 45,
-	45, 44, 37,
+	1, -2, 2, 3, 4, 5, 0, 8, 0, 10,
+	0, 0, 9, 11, 6, 0, 14, 15, 16, 17,
+	0, 26, 25, 27, 0, 0, 0, 0, 0, 0,
+	0, 12, 0, 7, 0, 22, 0, 0, 41, 0,
+	0, 0, 0, 0, 48, 29, 33, 34, 35, 36,
+	39, 40, 0, 30, 31, 32, 50, 51, 0, 0,
+	0, 13, 18, 19, 20, 21, 23, 0, 42, 53,
+	55, 58, 0, 54, 56, 57, 43, 28, 0, 52,
+	46, 0, 24, 59, 44, 0, 49, 37, 47, 0,
+	46, 46, 45, 38,
 }
 
 var yyTok1 = [...]int8{
 	1, 3, 3, 3, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
-	3, 3, 3, 18, 3, 3, 3, 3, 3, 3,
-	21, 22, 3, 25, 19, 20, 3, 3, 3, 3,
-	3, 3, 3, 3, 3, 3, 3, 3, 3, 16,
-	3, 3, 3, 3, 17, 3, 3, 3, 3, 3,
+	3, 3, 3, 19, 3, 3, 3, 3, 3, 3,
+	22, 23, 3, 26, 20, 21, 3, 3, 3, 3,
+	3, 3, 3, 3, 3, 3, 3, 3, 3, 17,
+	3, 3, 3, 3, 18, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
-	3, 29, 3, 28, 3, 3, 3, 3, 3, 3,
+	3, 30, 3, 29, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
 	3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
-	3, 3, 3, 23, 27, 24, 26,
+	3, 3, 3, 24, 28, 25, 27,
 }
 
 var yyTok2 = [...]int8{
 	2, 3, 4, 5, 6, 7, 8, 9, 10, 11,
-	12, 13, 14, 15,
+	12, 13, 14, 15, 16,
 }
 
 var yyTok3 = [...]int8{
@@ -541,193 +543,198 @@ yydefault:
 		{
 			p(yylex).finish(yyDollar[3].token, yyDollar[5].token)
 		}
-	case 9:
+	case 8:
+		yyDollar = yyS[yypt-2 : yypt+1]
+		{
+			p(yylex).repeat(yyDollar[2].token)
+		}
+	case 10:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			p(yylex).begin(yyDollar[1].token)
 		}
-	case 10:
+	case 11:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			p(yylex).beginEncoded(yyDollar[1].token, yyDollar[2].token)
 		}
-	case 11:
+	case 12:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			p(yylex).guard(yyDollar[2].token, yyDollar[3].token, false)
 		}
-	case 12:
+	case 13:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			p(yylex).guard(yyDollar[2].token, yyDollar[4].token, true)
 		}
-	case 13:
+	case 14:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			p(yylex).register(yyDollar[1].token)
 		}
-	case 15:
+	case 16:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			p(yylex).integer(yyDollar[1].token)
 		}
-	case 17:
+	case 18:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			p(yylex).register(yyDollar[3].token)
 		}
-	case 19:
+	case 20:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			p(yylex).integer(yyDollar[3].token)
 		}
-	case 21:
+	case 22:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			p(yylex).integer(yyDollar[2].token)
 		}
-	case 22:
+	case 23:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			p(yylex).negativeInteger(yyDollar[3].token)
 		}
-	case 23:
+	case 24:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			p(yylex).condition(yyDollar[3].token)
 		}
-	case 24:
+	case 25:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			p(yylex).float(yyDollar[1].token)
 		}
-	case 25:
+	case 26:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			p(yylex).name(yyDollar[1].token)
 		}
-	case 29:
-		yyDollar = yyS[yypt-2 : yypt+1]
-		{
-			p(yylex).negate()
-		}
 	case 30:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
-			p(yylex).invert()
+			p(yylex).negate()
 		}
 	case 31:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			p(yylex).invert()
 		}
-	case 34:
-		yyDollar = yyS[yypt-1 : yypt+1]
+	case 32:
+		yyDollar = yyS[yypt-2 : yypt+1]
 		{
-			p(yylex).integer(yyDollar[1].token)
+			p(yylex).invert()
 		}
 	case 35:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
-			p(yylex).float(yyDollar[1].token)
+			p(yylex).integer(yyDollar[1].token)
 		}
 	case 36:
+		yyDollar = yyS[yypt-1 : yypt+1]
+		{
+			p(yylex).float(yyDollar[1].token)
+		}
+	case 37:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			p(yylex).absolute(yyDollar[4].token)
 		}
-	case 37:
+	case 38:
 		yyDollar = yyS[yypt-6 : yypt+1]
 		{
 			p(yylex).absoluteMemory(yyDollar[2].token, yyDollar[6].token)
 		}
-	case 38:
+	case 39:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			p(yylex).register(yyDollar[1].token)
 		}
-	case 40:
+	case 41:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			p(yylex).memory(lexer.Token{}, lexer.Token{})
 		}
-	case 41:
+	case 42:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			p(yylex).memory(lexer.Token{}, yyDollar[3].token)
 		}
-	case 42:
+	case 43:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			p(yylex).memory(yyDollar[1].token, lexer.Token{})
 		}
-	case 43:
+	case 44:
 		yyDollar = yyS[yypt-4 : yypt+1]
 		{
 			p(yylex).memory(yyDollar[1].token, yyDollar[4].token)
 		}
-	case 44:
+	case 45:
 		yyDollar = yyS[yypt-6 : yypt+1]
 		{
 			p(yylex).bankedMemory(yyDollar[1].token, yyDollar[6].token)
 		}
-	case 45:
+	case 46:
 		yyDollar = yyS[yypt-0 : yypt+1]
 		{
 			yyVAL.token = lexer.Token{}
 		}
-	case 47:
+	case 48:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			p(yylex).firstMember(yyDollar[1].token)
 		}
-	case 48:
+	case 49:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			p(yylex).member(yyDollar[3].token)
 		}
-	case 49:
+	case 50:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			p(yylex).openIndex().base(yyDollar[2].token)
 		}
-	case 50:
+	case 51:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			p(yylex).openIndex().displacement(yyDollar[2].token, 1)
 		}
-	case 51:
+	case 52:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			p(yylex).openIndex().displacement(yyDollar[3].token, -1)
 		}
-	case 52:
+	case 53:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			p(yylex).displacement(yyDollar[3].token, 1)
 		}
-	case 53:
+	case 54:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			p(yylex).displacement(yyDollar[3].token, -1)
 		}
-	case 55:
+	case 56:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			p(yylex).displacement(yyDollar[3].token, 1)
 			p(yylex).postIncrement()
 		}
-	case 56:
+	case 57:
 		yyDollar = yyS[yypt-3 : yypt+1]
 		{
 			p(yylex).postIncrement()
 		}
-	case 57:
+	case 58:
 		yyDollar = yyS[yypt-1 : yypt+1]
 		{
 			p(yylex).base(yyDollar[1].token)
 		}
-	case 58:
+	case 59:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
 			p(yylex).displacement(yyDollar[2].token, -1)

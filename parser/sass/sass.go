@@ -2,6 +2,7 @@
 package sass
 
 import (
+	"math/bits"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -92,10 +93,11 @@ func nextFunction(file *source.File, from int) int {
 }
 
 func parseRange(file *source.File, start, end int, arch instlist.Arch) *parser {
-	p := &parser{file: file, scanner: lexer.NewRange(file, start, end), arch: arch}
+	p := &parser{file: file, scanner: lexer.NewRange(file, start, end), end: end, arch: arch}
 	// No instruction takes fewer than 12 bytes of text.
 	count := min(strings.Count(file.Text[start:end], ";"), (end-start)/12)
 	p.insts, p.slab = make([]instlist.Inst, 0, count), min(count, 1016)
+	p.memos = make([]memo, 1<<min(bits.Len(uint(count)), 12))
 	yyParse(p)
 	p.flushFunction()
 	return p
