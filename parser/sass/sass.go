@@ -98,6 +98,8 @@ func parseRange(file *source.File, start, end int, arch instlist.Arch) *parser {
 	count := min(strings.Count(file.Text[start:end], ";"), (end-start)/12)
 	p.insts, p.slab = make([]instlist.Inst, 0, count), min(count, 1016)
 	p.memos = make([]memo, 1<<min(bits.Len(uint(count)), 12))
+	// Reading a fresh page before writing it costs a second fault, which stops every thread.
+	clear(p.memos)
 	yyParse(p)
 	p.flushFunction()
 	return p
