@@ -20,6 +20,8 @@ func convertPaths(ptxPath, sassPath, elfPath, outPath string) error {
 	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(4 << 30)
 	prepareHeap(sassPath)
+	// Have the rules ready by the time the texts are read. The simulator only passes sm_1x code.
+	go emit.TeslaRows()
 	ptx, ptxErr := source.ReadFile(ptxPath)
 	sass, sassErr := source.ReadFile(sassPath)
 	elf, elfErr := source.ReadFile(elfPath)

@@ -26,5 +26,10 @@ func findTwins(insts []instlist.Inst) []int32 {
 // equal compares everything but the instructions' places.
 func equal(a, b *instlist.Inst) bool {
 	return a.Encoding == b.Encoding && a.Encoded == b.Encoded && a.Size == b.Size &&
-		a.Op == b.Op && a.Mods == b.Mods && a.Guard == b.Guard && slices.Equal(a.Args, b.Args)
+		a.Op == b.Op && a.Mods == b.Mods && a.Guard == b.Guard && equalOperands(a.Args, b.Args)
+}
+
+func equalOperands(a, b []instlist.Operand) bool {
+	// The parser gives most repeats the same array.
+	return len(a) == len(b) && len(a) > 0 && &a[0] == &b[0] || slices.Equal(a, b)
 }
