@@ -22,6 +22,8 @@ func (s *Scanner) PTX() Token {
 
 gap	[ \t]
 follow	[a-zA-Z0-9_$]
+plain	[@a-z][^;{}\n"/]*;
+between	([ \t\r\n]|("//"|".loc"{gap})[^\n]*\n)
 
 %%
 	start = pos
@@ -30,7 +32,7 @@ follow	[a-zA-Z0-9_$]
 "//"[^\n]*
 "/*"([^*]|\*+[^*/])*\*+"/"
 (".loc"|".file"|"@@DWARF"){gap}[^\n]*
-<BODY>[@a-z][^;{}\n"/]*;
+<BODY>{plain}({between}*{plain})*
 	return s.token(Statement, start, pos)
 ".version"
 	return s.token(Version, start, pos)

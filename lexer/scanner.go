@@ -28,7 +28,7 @@ func NewRange(file *source.File, start, end int) *Scanner {
 	return &Scanner{text: file.Text[:end], pos: start}
 }
 
-// InBody tells the ptx lexer whether it is between braces, where most statements are one token.
+// InBody tells the ptx lexer whether it is between braces, where a run of plain statements is one token.
 func (s *Scanner) InBody(inside bool) {
 	if s.state = 0; inside {
 		s.state = 1

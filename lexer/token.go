@@ -67,7 +67,7 @@ const (
 	Directive
 	String
 	Operator
-	Statement // the rest of a statement that has no braces, in a body
+	Statement // in a body, the rest of a statement that has no braces, and any such that follow
 )
 
 // Token is a kind and a byte range.
