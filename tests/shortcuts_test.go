@@ -70,3 +70,42 @@ func TestLongFunctionsAreReadSideBySide(t *testing.T) {
 		cli(x.save(t), fourPaths...).failed(t, 1, want)
 	}
 }
+
+func TestRepeatedTextIsReadAsIfNew(t *testing.T) {
+	inputs := []texts{
+		oneKernel(loops(64, false)),
+		asmModule{modern: true, kernels: []asmKernel{{name: "a", code: loops(64, true)}, {name: "b", code: loops(64, true)}}}.texts(),
+		// Only the encodings tell these apart.
+		oneKernel("MOV R1, R2; MOV R1, R2 #781; MOV R1, R2; EXIT"),
+	}
+	for _, x := range inputs {
+		requireRepeatsUnseen(t, x)
+	}
+}
+
+func TestCorpusRepeatedTextIsReadAsIfNew(t *testing.T) {
+	for _, file := range must(filepath.Glob(filepath.Join(corpusFolder(t), "*-sm1*", "in.sass"))) {
+		requireRepeatsUnseen(t, load(filepath.Dir(file)))
+	}
+}
+
+// requireRepeatsUnseen compares the instructions with those of a text whose lines are too long to be remembered.
+func requireRepeatsUnseen(t *testing.T, x texts) {
+	describe := func(x texts) string {
+		var text strings.Builder
+		list := must(x.parse())
+		for _, k := range list.Kernels {
+			for _, in := range k.Insts {
+				// What precedes an instruction on its line includes its address.
+				line := x.sass[strings.LastIndexByte(x.sass[:in.Pos], '\n')+1 : in.Pos]
+				source := in.Text(list.SASS)
+				in.Pos, in.End = 0, 0
+				fmt.Fprintln(&text, line, source, in)
+			}
+		}
+		return text.String()
+	}
+	padded := x
+	padded.sass = strings.ReplaceAll(x.sass, ";", strings.Repeat(" ", 256)+";")
+	same(t, "instructions", describe(padded), describe(x))
+}

@@ -2,6 +2,7 @@ package sass
 
 import (
 	"hash/maphash"
+	"math/bits"
 	"strings"
 
 	"cuobjdump_to_ptxplus/instlist"
@@ -22,6 +23,15 @@ type memo struct {
 }
 
 var memoSeed = maphash.MakeSeed()
+
+// newMemos returns a hash table for a text of that length.
+func newMemos(size int) []memo {
+	const bytesPerInst, most = 64, 1 << 13
+	memos := make([]memo, min(1<<bits.Len(uint(size/bytesPerInst)), most))
+	// Reading a fresh page before writing it costs a second fault, which stops every thread.
+	clear(memos)
+	return memos
+}
 
 // recall looks up what follows an address, up to the semicolon. If it is known, the scanner moves past it.
 func (p *parser) recall(address lexer.Token) bool {

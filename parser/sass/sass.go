@@ -2,7 +2,7 @@
 package sass
 
 import (
-	"math/bits"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -24,7 +24,7 @@ func Parse(list *instlist.InstList, file *source.File) error {
 		return nil
 	}
 	// Reading from the start also gives errors that do not depend on where the text was cut.
-	p := parseRange(file, 0, len(file.Text), 0)
+	p := parseRange(file, 0, len(file.Text), 0, newMemos(len(file.Text)))
 	if list.Arch, list.Kernels = p.arch, p.kernels; list.Arch == 0 && p.errors.Err() == nil {
 		p.errors.Addf(file, source.NoPos, "has no \"code for sm_NN\" line, so it is not what `cuobjdump -sass` prints")
 	}
@@ -44,20 +44,21 @@ func parseSideBySide(list *instlist.InstList, file *source.File) bool {
 	if len(cuts) < 3 {
 		return false
 	}
-	header := parseRange(file, 0, cuts[0], 0)
-	if header.errors.Err() != nil {
+	header := parseRange(file, 0, cuts[0], 0, newMemos(0))
+	if header.failed {
 		return false
 	}
 	pieces := make([]*parser, len(cuts)-1)
 	var failed atomic.Bool
 	var workers sync.WaitGroup
-	for i := range pieces {
+	var next atomic.Int64
+	for range min(runtime.GOMAXPROCS(0), len(pieces)) {
 		workers.Go(func() {
-			if failed.Load() {
-				return
-			}
-			if pieces[i] = parseRange(file, cuts[i], cuts[i+1], header.arch); pieces[i].errors.Err() != nil {
-				failed.Store(true)
+			memos := newMemos(size)
+			for i := int(next.Add(1)) - 1; i < len(pieces) && !failed.Load(); i = int(next.Add(1)) - 1 {
+				if pieces[i] = parseRange(file, cuts[i], cuts[i+1], header.arch, memos); pieces[i].failed {
+					failed.Store(true)
+				}
 			}
 		})
 	}
@@ -92,14 +93,11 @@ func nextFunction(file *source.File, from int) int {
 	return len(text)
 }
 
-func parseRange(file *source.File, start, end int, arch instlist.Arch) *parser {
-	p := &parser{file: file, scanner: lexer.NewRange(file, start, end), end: end, arch: arch}
+func parseRange(file *source.File, start, end int, arch instlist.Arch, memos []memo) *parser {
+	p := &parser{file: file, scanner: lexer.NewRange(file, start, end), end: end, arch: arch, memos: memos}
 	// No instruction takes fewer than 12 bytes of text.
 	count := min(strings.Count(file.Text[start:end], ";"), (end-start)/12)
 	p.insts, p.slab = make([]instlist.Inst, 0, count), min(count, 1016)
-	p.memos = make([]memo, 1<<min(bits.Len(uint(count)), 12))
-	// Reading a fresh page before writing it costs a second fault, which stops every thread.
-	clear(p.memos)
 	yyParse(p)
 	p.flushFunction()
 	return p
