@@ -97,7 +97,8 @@ func Translate(list *instlist.InstList, options Options) *Module {
 		}
 	}
 	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(m.Kernels)) - 1 {
+	// There are more workers than processors, for lower.Builder.Translate to take turns with.
+	for range min(2*runtime.GOMAXPROCS(0), len(m.Kernels)) - 1 {
 		helpers.Go(work)
 	}
 	t.Begin(&m.Begin)

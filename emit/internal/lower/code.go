@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 
@@ -42,10 +43,15 @@ func (c *Code) stale(live *flow.Set) bool {
 // or else the node itself. Twins share a translation unless the rule asked for
 // its Index, for liveness or for a temporary.
 func (b *Builder) Translate(graph *flow.Graph, n int, twins []int32, rule func(index int) *Row) ([]Code, flow.Set) {
+	const turn = 512
 	codes, shared := make([]Code, n), make([]*Code, len(twins))
 	entry := graph.Liveness(func(index int, live *flow.Set) {
 		if index >= n {
 			return
+		}
+		// Long kernels take turns on the processors, so that none is left to finish alone.
+		if index%turn == turn-1 {
+			runtime.Gosched()
 		}
 		code := &codes[index]
 		switch {
