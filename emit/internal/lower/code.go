@@ -21,7 +21,6 @@ type Code struct {
 	uses, kills uint16
 	// count is the number of instructions in Text.
 	count uint16
-	done  bool
 }
 
 // Uses returns the registers whose values the code depends on.
@@ -33,7 +32,7 @@ func (c *Code) stale(live *flow.Set) bool {
 			return true
 		}
 	}
-	return !c.done
+	return false
 }
 
 // Translate calls rule for each of the first n nodes of graph, more than once
@@ -42,9 +41,10 @@ func (c *Code) stale(live *flow.Set) bool {
 // twins is nil, or gives for each node an earlier one with the same instruction,
 // or else the node itself. Twins share a translation unless the rule asked for
 // its Index, for liveness or for a temporary.
-func (b *Builder) Translate(graph *flow.Graph, n int, twins []int32, rule func(index int) *Row) ([]Code, flow.Set) {
+func (b *Builder) Translate(graph *flow.Graph, n int, twins []int32, rule func(index int) *Row) ([]*Code, flow.Set) {
 	const turn = 512
-	codes, shared := make([]Code, n), make([]*Code, len(twins))
+	codes, shared := make([]*Code, n), make([]*Code, len(twins))
+	var spare []Code
 	entry := graph.Liveness(func(index int, live *flow.Set) {
 		if index >= n {
 			return
@@ -53,12 +53,18 @@ func (b *Builder) Translate(graph *flow.Graph, n int, twins []int32, rule func(i
 		if index%turn == turn-1 {
 			runtime.Gosched()
 		}
-		code := &codes[index]
+		code := codes[index]
 		switch {
-		case !code.stale(live):
+		case code != nil && !code.stale(live):
 		case twins != nil && shared[twins[index]] != nil:
-			*code = *shared[twins[index]]
+			code = shared[twins[index]]
 		default:
+			if code == nil {
+				if len(spare) == 0 {
+					spare = make([]Code, min(n, 256))
+				}
+				code, spare = &spare[0], spare[1:]
+			}
 			b.begin(index, live)
 			row := rule(index)
 			if len(b.ops) == 0 {
@@ -69,6 +75,7 @@ func (b *Builder) Translate(graph *flow.Graph, n int, twins []int32, rule func(i
 				shared[twins[index]] = code
 			}
 		}
+		codes[index] = code
 		for _, r := range code.regs[code.uses:][:code.kills] {
 			live.Remove(int(r))
 		}
@@ -106,7 +113,7 @@ func (b *Builder) begin(index int, live *flow.Set) {
 
 func (b *Builder) finish(code *Code) {
 	if b.refusal != "" {
-		*code = Code{Refusal: b.refusal, done: true}
+		*code = Code{Refusal: b.refusal}
 		return
 	}
 	b.trace()
@@ -125,7 +132,7 @@ func (b *Builder) finish(code *Code) {
 	b.render()
 	b.regs = append(append(append(b.regs, b.uses...), b.kills...), b.dead...)
 	code.Text, code.Refusal, code.regs = b.text[textStart:], "", b.regs[regStart:]
-	code.uses, code.kills, code.count, code.done = uint16(len(b.uses)), uint16(len(b.kills)), uint16(b.lines), true
+	code.uses, code.kills, code.count = uint16(len(b.uses)), uint16(len(b.kills)), uint16(b.lines)
 }
 
 // trace walks the operations backwards to find what they read and write, and

@@ -69,7 +69,7 @@ type Listing struct {
 }
 
 // Reserve makes room for a kernel's code, with its labels and declarations.
-func (l *Listing) Reserve(codes []Code) {
+func (l *Listing) Reserve(codes []*Code) {
 	size := 2048
 	for i := range codes {
 		size += len(codes[i].Text)

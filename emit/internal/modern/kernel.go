@@ -54,7 +54,7 @@ func (t *Target) Kernel(k *instlist.Kernel, out *lower.Listing) {
 		if n.labelled {
 			label = c.plan.label(i)
 		}
-		out.Inst(t.list, label, lower.Origin{Function: n.function, Inst: n.Inst}, &codes[i])
+		out.Inst(t.list, label, lower.Origin{Function: n.function, Inst: n.Inst}, codes[i])
 	}
 	if c.plan.returns {
 		out.Helper("return", []byte("\t"+sharedReturn+": retp;\n"))
@@ -76,7 +76,7 @@ func (c *context) paramAt(offset int) value {
 }
 
 // prologue sets up what the GPU provides for free and the code depends on.
-func (c *context) prologue(codes []lower.Code, atEntry *flow.Set) {
+func (c *context) prologue(codes []*lower.Code, atEntry *flow.Set) {
 	c.loadParams(codes)
 	if atEntry.Has(int(lower.SharedWindow)) {
 		c.Op("cvta.shared.u64", lower.R(lower.SharedWindow), lower.Imm(0))
@@ -95,7 +95,7 @@ func (c *context) prologue(codes []lower.Code, atEntry *flow.Set) {
 
 // loadParams loads the parameter words that are used as operands, four at a
 // time: the simulator cannot read a parameter in an arithmetic instruction.
-func (c *context) loadParams(codes []lower.Code) {
+func (c *context) loadParams(codes []*lower.Code) {
 	var used []int
 	for i := range codes {
 		for _, r := range codes[i].Uses() {

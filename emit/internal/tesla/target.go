@@ -153,7 +153,7 @@ func (t *Target) Kernel(k *instlist.Kernel, out *lower.Listing) {
 		if c.plan.labelled[i] {
 			label = lower.CodeLabel(k.Insts[i].PC)
 		}
-		out.Inst(t.list, label, lower.Origin{Function: k, Inst: &k.Insts[i]}, &codes[i])
+		out.Inst(t.list, label, lower.Origin{Function: k, Inst: &k.Insts[i]}, codes[i])
 	}
 	out.Printf("\n")
 	out.Helper("exit", []byte("\tl_exit: exit;\n"))
