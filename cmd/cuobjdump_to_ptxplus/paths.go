@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"runtime/debug"
+	"sync"
 
 	"cuobjdump_to_ptxplus/cmd/internal/output"
 	"cuobjdump_to_ptxplus/emit"
@@ -22,9 +23,15 @@ func convertPaths(ptxPath, sassPath, elfPath, outPath string) error {
 	prepareHeap(sassPath)
 	// Have the rules ready by the time the texts are read. The simulator only passes sm_1x code.
 	go emit.TeslaRows()
-	ptx, ptxErr := source.ReadFile(ptxPath)
+	var ptx, elf *source.File
+	var ptxErr, elfErr error
+	var helper sync.WaitGroup
+	helper.Go(func() {
+		ptx, ptxErr = source.ReadFile(ptxPath)
+		elf, elfErr = source.ReadFile(elfPath)
+	})
 	sass, sassErr := source.ReadFile(sassPath)
-	elf, elfErr := source.ReadFile(elfPath)
+	helper.Wait()
 	if err := errors.Join(ptxErr, sassErr, elfErr); err != nil {
 		return err
 	}

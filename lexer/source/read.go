@@ -22,7 +22,7 @@ func ReadFile(name string) (*File, error) {
 	}
 	var text strings.Builder
 	text.Grow(int(info.Size()))
-	buffer := make([]byte, min(max(info.Size()+1, 4096), 1<<16))
+	buffer := make([]byte, min(max(info.Size()+1, 4096), 1<<14))
 	for err == nil && text.Len() <= MaxSize {
 		var n int
 		n, err = f.Read(buffer)
