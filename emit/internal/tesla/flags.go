@@ -51,7 +51,7 @@ var conditions = map[string]condition{
 }
 
 // unconditional reports whether a guard always passes.
-func unconditional(guard instlist.Guard) bool { return guard.Test == "" || guard.Test == ".TRUE" }
+func unconditional(guard instlist.Guard) bool { return conditions[guard.Test].truth == 0xffff }
 
 func flagReg(register uint8, bit int) lower.Reg {
 	return lower.Flag + lower.Reg(int(register)*flagCount+bit)
