@@ -244,7 +244,7 @@ func multiplyWide(c *context) {
 		} else {
 			c.Op("mov.b64", lower.Vector(low, high), c.Calc("mul.wide"+kind, x, y))
 		}
-	case !wantCarry && in == nil && c.notes[c.index].lowZero:
+	case !wantCarry && in == nil && c.notes[c.Index()].lowZero:
 		c.Op("add.u32", high, c.Calc("mul.hi"+kind, x, y), addHigh.value)
 	default:
 		productHigh, between := c.Calc("mul.hi"+kind, x, y), predicate{carry: c.Temp()}

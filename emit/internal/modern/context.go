@@ -27,13 +27,12 @@ type context struct {
 	// prints is set once the kernel calls printf.
 	prints bool
 
-	index int
-	in    *instlist.Inst
-	mods  lower.Mods
+	in   *instlist.Inst
+	mods lower.Mods
 }
 
 func (c *context) translate(index int) *lower.Row {
-	c.index, c.in = index, c.plan.nodes[index].Inst
+	c.in = c.plan.nodes[index].Inst
 	c.Rare = c.plan.nodes[index].slowPath
 	rule, refusal := table().Match(c.list.Arch, c.in, &c.mods)
 	if rule == nil {

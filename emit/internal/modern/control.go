@@ -24,7 +24,7 @@ func controlRules() []rule {
 		variants("BPT", lower.Row{Mods: "!TRAP", Forms: "i", PTXPlus: "trap", Limits: "Ends the simulation."}, func(c *context) { c.Trap() }),
 		variants("BSSY", lower.Row{Forms: "b i", PTXPlus: "nop", Limits: postDominators}, nothing),
 		variants("BSYNC", lower.Row{Forms: "b", PTXPlus: "nop, or the exit of threads that left the region", Limits: postDominators}, func(c *context) {
-			if c.plan.nodes[c.index].joinsExits {
+			if c.plan.nodes[c.Index()].joinsExits {
 				c.leave(lower.If(exited), false)
 			}
 		}),
@@ -75,7 +75,7 @@ func (c *context) condition() lower.Guard {
 func (c *context) labelOf(node int) value { return lower.Word(c.plan.label(node)) }
 
 func jump(c *context) {
-	n, guard := &c.plan.nodes[c.index], c.condition()
+	n, guard := &c.plan.nodes[c.Index()], c.condition()
 	if !n.endless || !guard.Always() {
 		c.DoIf(guard, "bra", c.labelOf(int(n.target)))
 		return
@@ -91,7 +91,7 @@ func jump(c *context) {
 
 // leave takes a thread one step toward its exit: to the end of its BSSY region or function.
 func (c *context) leave(guard lower.Guard, first bool) {
-	n := &c.plan.nodes[c.index]
+	n := &c.plan.nodes[c.Index()]
 	if n.join == 0 && !n.called {
 		c.DoIf(guard, "exit")
 		return
@@ -108,7 +108,7 @@ func (c *context) leave(guard lower.Guard, first bool) {
 
 // indirectJump compares the register with each target, because the simulator's addresses are not the GPU's.
 func indirectJump(c *context) {
-	targets := c.plan.graph.Jumps(c.index)
+	targets := c.plan.graph.Jumps(c.Index())
 	for i, target := range targets {
 		if i == len(targets)-1 {
 			c.Do("bra", c.labelOf(target))
@@ -122,7 +122,7 @@ func indirectJump(c *context) {
 }
 
 func call(c *context) {
-	callees := c.plan.callees[c.index]
+	callees := c.plan.callees[c.Index()]
 	if callees == nil {
 		jump(c)
 		return

@@ -137,7 +137,7 @@ func roundToWhole(c *context) {
 	} else if c.mods[0] == "F64" {
 		c.Op("cvt"+mode.Whole()+".ff64.ff64", c.dstWords(0, 2), c.doubleOf("F64"))
 	} else {
-		c.RoundToWhole(c.dst(0), c.singleOf(""), mode, !c.in.Has("FTZ") && c.notes[c.index].normal&2 == 0)
+		c.RoundToWhole(c.dst(0), c.singleOf(""), mode, !c.in.Has("FTZ") && c.notes[c.Index()].normal&2 == 0)
 	}
 }
 

@@ -53,7 +53,7 @@ func (t *tracer) markDivision(conversion, reciprocal int) {
 
 // divisionStep translates a marked instruction, and reports whether that is all of it.
 func (c *context) divisionStep() (done bool) {
-	n := c.notes[c.index]
+	n := c.notes[c.Index()]
 	switch {
 	case !n.dividing:
 		return false

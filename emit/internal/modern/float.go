@@ -55,7 +55,7 @@ func (c *context) rounding() lower.Rounding {
 
 // flushes reports whether operand i may be a denormal that the instruction takes for zero.
 func (c *context) flushes(i int) bool {
-	return (c.in.Op == "MUFU" || c.in.Has("FTZ")) && c.notes[c.index].normal>>i&1 == 0
+	return (c.in.Op == "MUFU" || c.in.Has("FTZ")) && c.notes[c.Index()].normal>>i&1 == 0
 }
 
 // marked applies the |x| and the minus sign of operand i to a float.
@@ -168,7 +168,7 @@ func shadow(register uint8, words int) value {
 
 // finishSequence computes what a residual's sequence will arrive at, if its correction needs it.
 func (c *context) finishSequence(kind string, words int, operand func(int) value, negate func(value) value) {
-	n := c.notes[c.index]
+	n := c.notes[c.Index()]
 	if n.fusion != quotientResidual && n.fusion != rootResidual {
 		return
 	}
@@ -185,7 +185,7 @@ func (c *context) finishSequence(kind string, words int, operand func(int) value
 }
 
 func fusedSingles(c *context) {
-	n, mode := c.notes[c.index], c.rounding()
+	n, mode := c.notes[c.Index()], c.rounding()
 	c.finishSequence(".f32", 1, c.single, value.FloatNeg)
 	c.singleResult(func(dst value) {
 		switch {
@@ -213,7 +213,7 @@ func fusedSingles(c *context) {
 }
 
 func fusedDoubles(c *context) {
-	n, mode, dst := c.notes[c.index], c.rounding(), c.dstWords(0, 2)
+	n, mode, dst := c.notes[c.Index()], c.rounding(), c.dstWords(0, 2)
 	c.finishSequence(".ff64", 2, c.double, value.Neg)
 	switch {
 	case n.fusion == correction:

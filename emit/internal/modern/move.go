@@ -35,7 +35,7 @@ func moveRules() []rule {
 			if len(c.in.Args) == 2 {
 				pc = c.arg(1).Imm
 			}
-			c.Op("mov.b64", c.dstWords(0, 2), lower.Imm(int64(c.codeBase[c.plan.nodes[c.index].function])+pc))
+			c.Op("mov.b64", c.dstWords(0, 2), lower.Imm(int64(c.codeBase[c.plan.nodes[c.Index()].function])+pc))
 		}),
 		variants("P2R UP2UR", lower.Row{Mods: "B1|B2|B3", Forms: "ru n x i", PTXPlus: "and, then a guarded or for each predicate"}, packPredicates),
 		variants("R2P", lower.Row{Forms: "n r. i", PTXPlus: "and for each predicate"}, unpackPredicates),
