@@ -16,7 +16,6 @@ type parser struct {
 	scanner *lexer.Scanner
 	last    lexer.Token
 	errors  source.List
-	failed  bool
 	stopped bool
 	// end is where the scanner stops.
 	end int
@@ -69,7 +68,7 @@ func (p *parser) Error(string) {
 
 func (p *parser) failf(pos source.Pos, format string, args ...any) {
 	p.errors.Addf(p.file, pos, format, args...)
-	p.failed, p.stopped = true, p.stopped || p.errors.Full()
+	p.stopped = p.stopped || p.errors.Full()
 }
 
 func (p *parser) text(t lexer.Token) string { return p.file.Text[t.Start:t.End] }
@@ -206,7 +205,7 @@ func (p *parser) add() {
 	if n := len(p.insts); n > 0 {
 		want = p.insts[n-1].PC + uint32(p.insts[n-1].Size)
 	}
-	if p.inst.PC != want && !p.failed {
+	if p.inst.PC != want && p.errors.Err() == nil {
 		p.failf(p.inst.Pos, "instruction is at %#x, but the one before it ends at %#x (is a line missing?)", p.inst.PC, want)
 	}
 	p.insts = p.insts[:len(p.insts)+1]

@@ -40,7 +40,7 @@ func (p *parser) recall(address lexer.Token) bool {
 	rest := text[address.End:min(int(address.End)+longest, p.end)]
 	rest = rest[:strings.IndexByte(rest, ';')+1]
 	p.memo = &p.memos[maphash.String(memoSeed, rest)&uint64(len(p.memos)-1)]
-	if m := p.memo; m.inst == nil || p.failed || text[m.start:m.inst.End+1] != rest {
+	if m := p.memo; m.inst == nil || p.errors.Err() != nil || text[m.start:m.inst.End+1] != rest {
 		return false
 	}
 	p.scanner.Skip(len(rest))

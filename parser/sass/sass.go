@@ -45,7 +45,7 @@ func parseSideBySide(list *instlist.InstList, file *source.File) bool {
 		return false
 	}
 	header := parseRange(file, 0, cuts[0], 0, newMemos(0))
-	if header.failed {
+	if header.errors.Err() != nil {
 		return false
 	}
 	pieces := make([]*parser, len(cuts)-1)
@@ -56,7 +56,7 @@ func parseSideBySide(list *instlist.InstList, file *source.File) bool {
 		workers.Go(func() {
 			memos := newMemos(size)
 			for i := int(next.Add(1)) - 1; i < len(pieces) && !failed.Load(); i = int(next.Add(1)) - 1 {
-				if pieces[i] = parseRange(file, cuts[i], cuts[i+1], header.arch, memos); pieces[i].failed {
+				if pieces[i] = parseRange(file, cuts[i], cuts[i+1], header.arch, memos); pieces[i].errors.Err() != nil {
 					failed.Store(true)
 				}
 			}
