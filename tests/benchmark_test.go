@@ -16,13 +16,6 @@ import (
 
 // Each benchmark takes turns between two things and reports the ratio of their times.
 
-func setting(b *testing.B, variable, what string) string {
-	if os.Getenv(variable) == "" {
-		b.Skipf("skipped: %s has to name %s", variable, what)
-	}
-	return os.Getenv(variable)
-}
-
 // usage is the total time of a command's runs.
 type usage struct{ time.Duration }
 

@@ -14,11 +14,7 @@ import (
 // TestListingsLoad has the simulator load every module of large listings, such as cuBLAS's.
 func TestListingsLoad(t *testing.T) {
 	needSimulator(t)
-	paths := filepath.SplitList(os.Getenv("PTXPLUS_LISTINGS"))
-	if len(paths) == 0 {
-		t.Skip("skipped: PTXPLUS_LISTINGS names no listings")
-	}
-	for _, path := range paths {
+	for _, path := range filepath.SplitList(setting(t, "PTXPLUS_LISTINGS", "listings")) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			file, modules, kernels := must(os.Open(path)), 0, 0

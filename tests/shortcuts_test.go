@@ -2,7 +2,6 @@ package tests
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -41,9 +40,7 @@ func TestEqualInstructionsKeepTheirPlaces(t *testing.T) {
 }
 
 func TestCorpusEqualInstructionsKeepTheirPlaces(t *testing.T) {
-	for _, file := range must(filepath.Glob(filepath.Join(corpusFolder(t), "*-sm1*", "in.sass"))) {
-		requireTwinsUnseen(t, file, load(filepath.Dir(file)))
-	}
+	eachCase(t, teslaCorpus, func(t *testing.T, folder string) { requireTwinsUnseen(t, folder, load(folder)) })
 }
 
 func TestLongFunctionsAreReadSideBySide(t *testing.T) {
@@ -84,9 +81,7 @@ func TestRepeatedTextIsReadAsIfNew(t *testing.T) {
 }
 
 func TestCorpusRepeatedTextIsReadAsIfNew(t *testing.T) {
-	for _, file := range must(filepath.Glob(filepath.Join(corpusFolder(t), "*-sm1*", "in.sass"))) {
-		requireRepeatsUnseen(t, load(filepath.Dir(file)))
-	}
+	eachCase(t, teslaCorpus, func(t *testing.T, folder string) { requireRepeatsUnseen(t, load(folder)) })
 }
 
 // requireRepeatsUnseen compares the instructions with those of a text whose lines are too long to be remembered.

@@ -15,6 +15,14 @@ import (
 	"cuobjdump_to_ptxplus/emit"
 )
 
+// setting returns an environment variable, and skips the test without it.
+func setting(t testing.TB, variable, what string) string {
+	if os.Getenv(variable) == "" {
+		t.Skipf("skipped: %s has to name %s", variable, what)
+	}
+	return os.Getenv(variable)
+}
+
 func needSimulator(t testing.TB) *launch.Simulator {
 	if os.Getenv("GPGPUSIM_ROOT") == "" || os.Getenv("CUDA_INSTALL_PATH") == "" {
 		t.Skip("skipped: needs a GPGPU-Sim build at GPGPUSIM_ROOT and CUDA 12.8 at CUDA_INSTALL_PATH")

@@ -2,7 +2,6 @@ package tests
 
 import (
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -53,11 +52,7 @@ func TestCorpusTexturesAreThoseOfThePTX(t *testing.T) {
 
 // textureSimulator is an older build, because 4.2.0 has textures compiled out.
 func textureSimulator(t *testing.T) *launch.Simulator {
-	root, library := needSimulator(t).Root, os.Getenv("PTXPLUS_TEXTURE_LIBRARY")
-	if library == "" {
-		t.Skip("skipped: PTXPLUS_TEXTURE_LIBRARY names no libcudart.so of a simulator that has textures")
-	}
-	return &launch.Simulator{Root: root, Library: library}
+	return &launch.Simulator{Root: needSimulator(t).Root, Library: setting(t, "PTXPLUS_TEXTURE_LIBRARY", "the libcudart.so of a simulator that has textures")}
 }
 
 func TestCorpusTexturesComputeAsTheirPTX(t *testing.T) {
