@@ -1,7 +1,7 @@
 // Package emit writes PTXPlus from an InstList.
 package emit
 
-//go:generate go run ../cmd/internal/reference ../docs/instructions.md
+//go:generate go run ../cmd/internal/generate/reference ../docs/instructions.md
 
 import (
 	"io"

@@ -21,7 +21,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{75, "IADD3.X R0, R1, R2, RZ", "a carry in goes with .X"},
 		{75, "LDG.E.128 R252, [R2]", "runs past the last register"},
 		{75, "BRA 0x400", "there is no instruction at 0x400"},
-		{75, "S2R R0, SR_PM0", "does not have SR_PM0"},
+		{75, "S2R R0, SR_PM0", "SR_PM0 is not simulated"},
 		{75, "MOV R0, c[0x0][0x104]", "what the driver puts at c[0x0][0x104] is not known"},
 		{120, "LDC R0, c[0x0][R2+0x2bc]", "what the driver puts at c[0x0][0x2bc] is not known"},
 		{75, "BMOV.32.CLEAR B0, R2", "only a barrier can be cleared"},

@@ -56,8 +56,6 @@ func (m *Module) Rules() (used []*Rule) {
 type Mnemonic struct {
 	Name     string
 	Operands int
-	// Library tells that our library executes it. The simulator's own function executes any other.
-	Library bool
 }
 
 // Mnemonics lists every one, by name.

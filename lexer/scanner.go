@@ -1,4 +1,4 @@
-// Package lexer cuts cuobjdump's sass, elf and ptx texts into tokens. It knows
+// Package lexer cuts cuobjdump's sass, elf and ptx texts, and PTXPlus, into tokens. It knows
 // shapes only: opcodes and modifiers are names that emit looks up.
 package lexer
 
@@ -11,9 +11,9 @@ import (
 	"cuobjdump_to_ptxplus/lexer/source"
 )
 
-//go:generate go run ../cmd/internal/gen sass.l elf.l ptx.l
+//go:generate go run ../cmd/internal/generate/grammar sass.l elf.l ptx.l ptxplus.l
 
-// Scanner reads one text. Its SASS, ELF and PTX methods each return the next
+// Scanner reads one text. Its SASS, ELF, PTX and PTXPlus methods each return the next
 // token of that kind of text.
 type Scanner struct {
 	text string

@@ -74,6 +74,13 @@ const (
 	String
 	Operator
 	Statement // in a body, the rest of a statement that has no braces, and any such that follow
+
+	// PTXPlus.
+	Code     // in an outline, a whole line of a function's code
+	Part     // .lo, .b0
+	Special  // %tid.x
+	Bank     // constant3
+	DataHalf // lo(name or hi(name
 )
 
 // Token is a kind and a byte range.

@@ -50,7 +50,7 @@ func dispatch(args []string) error {
 	if len(args) > 0 {
 		switch args[0] {
 		case "run":
-			return run(args[1:])
+			return runCommand(args[1:])
 		case "convert":
 			return convert(args[1:])
 		case "check":

@@ -9,19 +9,22 @@ import (
 	"os/signal"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
 
+	"cuobjdump_to_ptxplus/cmd/internal/gpgpusim"
+	"cuobjdump_to_ptxplus/cmd/internal/gpu"
 	"cuobjdump_to_ptxplus/cmd/internal/output"
-	"cuobjdump_to_ptxplus/cmd/internal/simulator"
+	"cuobjdump_to_ptxplus/cmd/internal/run"
 )
 
 // runOptions are the command line of `run`.
 type runOptions struct {
-	simulator.Options
+	run.Options
 	stats, profile string
-	selection      simulator.Selection
+	selection      run.Selection
 	command        []string
 }
 
@@ -30,15 +33,15 @@ func parseRun(args []string) (*runOptions, error) {
 	c := newCommand("run [options] COMMAND [ARG...]")
 	c.StringVar(&o.Config, "config", "", "simulate the GPU `NAME` of the simulator's tested ones, or a directory's")
 	c.Func("set", "override a simulator's option with `NAME=VALUE`; may be repeated", func(text string) error {
-		option, err := simulator.ParseOption(text)
+		option, err := gpu.ParseOption(text)
 		o.Overrides = append(o.Overrides, option)
 		return err
 	})
-	c.BoolVar(&o.Functional, "functional", false, "compute results only, without timing")
+	c.BoolVar(&o.Functional, "functional", false, "execute without timing, which needs no simulator")
 	c.BoolVar(&o.PTX, "ptx", false, "run the program's PTX instead of its machine code")
 	c.BoolVar(&o.Scoreboard, "scoreboard", false, "issue by the simulator's scoreboard, not by the SASS's schedule")
-	c.Func("launches", "time and trace only the launches of a `LIST`, such as 3,10-12", o.selection.AddLaunches)
-	c.Func("kernels", "time and trace only the kernels that match a `REGEXP`", func(text string) (err error) {
+	c.Func("launches", "time, count and trace only the launches of a `LIST`, such as 3,10-12", o.selection.AddLaunches)
+	c.Func("kernels", "time, count and trace only the kernels that match a `REGEXP`", func(text string) (err error) {
 		o.selection.Kernels, err = regexp.Compile(text)
 		return err
 	})
@@ -52,8 +55,13 @@ func parseRun(args []string) (*runOptions, error) {
 		return nil, err
 	}
 	o.Arch, o.command, o.Profile = c.arch, c.Args(), o.profile != ""
+	o.Counted = o.stats != "" || o.Profile
 	if o.selection.Restricts() {
 		o.Chosen = o.selection.Chooses
+	}
+	// A trace needs no timing, so one that is all the user asks for is written without a simulator too.
+	if o.Trace != "" && !o.Counted && !o.Scoreboard && o.Log == "" && !gpgpusim.IsNamed() {
+		o.Functional = true
 	}
 	if conflict := o.conflict(); conflict != "" {
 		return nil, usageError{conflict, c.usage()}
@@ -66,10 +74,12 @@ func (o *runOptions) conflict() string {
 	switch {
 	case o.Arch.Tesla():
 		return "the simulator runs sm_1x code by itself; `run` is for sm_50 and later"
-	case o.Functional && (o.stats != "" || o.Profile || o.Scoreboard):
-		return "-stats, -profile and -scoreboard need a timed run"
-	case o.Functional && o.Chosen != nil && o.Trace == "":
-		return "-launches and -kernels need a timed run, or -trace"
+	case o.Functional && o.Scoreboard:
+		return "-scoreboard needs a timed run"
+	case o.Functional && o.PTX && o.Counted:
+		return "with -ptx, -stats needs a timed run"
+	case o.Functional && o.Chosen != nil && o.Trace == "" && !o.Counted:
+		return "-launches and -kernels need a timed run, or -stats, -profile or -trace"
 	case o.PTX && (o.Profile || o.Scoreboard || o.Trace != "" || o.Code != ""):
 		return "-profile, -scoreboard, -trace and -code need a run of machine code"
 	}
@@ -94,14 +104,13 @@ func (o *runOptions) checkOutputs(program string) error {
 	return nil
 }
 
-func run(args []string) error {
+func runCommand(args []string) error {
 	options, err := parseRun(args)
 	if err != nil {
 		return err
 	}
-	gpgpusim, err := simulator.Find()
-	if err != nil {
-		return err
+	if runtime.GOOS != "linux" {
+		return errors.New("`run` needs Linux, as CUDA 12 programs do")
 	}
 	program, err := findProgram(options.command[0])
 	if err != nil {
@@ -117,7 +126,7 @@ func run(args []string) error {
 	}
 	command := &exec.Cmd{Path: program, Args: options.command, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	watcher := newWatcher(options)
-	outcome, err := gpgpusim.Run(command, options.Options, watcher)
+	outcome, err := run.Run(command, options.Options, watcher)
 	if outcome.Command == nil {
 		if outcome.Signal != nil {
 			return endedBy(outcome.Signal)
@@ -138,8 +147,8 @@ func run(args []string) error {
 		return err
 	}
 	if len(outcome.Processes) == 0 && !usesCUDA {
-		fmt.Fprintf(os.Stderr, "%s never reached the simulator: none of its processes used CUDA through "+
-			"libcudart.so or libcuda.so, or they lost LD_PRELOAD from their environment\n", options.command[0])
+		fmt.Fprintf(os.Stderr, "%s never reached the simulated GPU: none of its processes used CUDA, "+
+			"or they lost LD_PRELOAD from their environment\n", options.command[0])
 		if outcome.Command.Success() {
 			return programEnded{status: 1}
 		}
@@ -161,8 +170,8 @@ func findProgram(name string) (string, error) {
 	return path, err
 }
 
-// checkLinkage reports whether a program is linked with CUDA's shared libraries. It is an error if it has NVIDIA's
-// runtime built in instead.
+// checkLinkage reports whether a program is linked with CUDA. It is an error if it has NVIDIA's runtime built in, and
+// the library cannot replace that.
 func checkLinkage(program string) (bool, error) {
 	file, err := elf.Open(program)
 	if err != nil {
@@ -177,8 +186,16 @@ func checkLinkage(program string) (bool, error) {
 	if file.Section(".nvFatBinSegment") == nil {
 		return false, nil
 	}
-	return false, fmt.Errorf("%s: has NVIDIA's runtime built in, which would bypass the simulator; "+
-		"link it with `nvcc --cudart shared`", program)
+	const advice = "link it with `nvcc --cudart shared`, or in CMake with CMAKE_CUDA_RUNTIME_LIBRARY=Shared"
+	if file.Machine != elf.EM_X86_64 {
+		return false, fmt.Errorf("%s: has NVIDIA's runtime built in, which can be replaced only on x86-64; %s",
+			program, advice)
+	}
+	if file.SectionByType(elf.SHT_SYMTAB) == nil {
+		return false, fmt.Errorf("%s: has NVIDIA's runtime built in, and no symbols to replace it by; "+
+			"do not strip it, or %s", program, advice)
+	}
+	return true, nil
 }
 
 // programEnded is how the command ended, for this process to end in the same way.

@@ -28,16 +28,16 @@ type watcher struct {
 }
 
 func newWatcher(options *runOptions) *watcher {
-	mode := report.SASS
+	method := report.Method{Mode: report.SASS, Functional: options.Functional, Scoreboard: options.Scoreboard}
 	if options.PTX {
-		mode = report.PTX
+		method.Mode = report.PTX
 	}
 	w := &watcher{
 		options:  options,
 		terminal: term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb",
 		changed:  make(chan struct{}, 1),
 		ending:   make(chan struct{}),
-		summary:  report.NewSummary(version(), mode, options.Scoreboard),
+		summary:  report.NewSummary(version(), method),
 	}
 	if options.stats != "" && !output.IsStream(options.stats) {
 		w.updater.Go(w.updateStats)
@@ -119,11 +119,12 @@ func (w *watcher) finish(processes []report.Process, whole bool) error {
 	if whole {
 		w.summary.Finish()
 	}
-	timed := len(w.summary.Stats().Launches) > 0
-	if timed || whole && !w.options.Functional {
+	reports := !w.options.Functional || w.options.Counted
+	measured := len(w.summary.Stats().Launches) > 0
+	if measured || whole && reports {
 		w.summary.PrintKernels(os.Stderr)
 	}
-	if whole && !timed && !w.options.Functional && w.options.Chosen != nil {
+	if whole && !measured && reports && w.options.Chosen != nil {
 		fmt.Fprintln(os.Stderr, "-launches and -kernels chose none of the program's launches")
 	}
 	for _, process := range processes {
@@ -139,7 +140,7 @@ func (w *watcher) finish(processes []report.Process, whole bool) error {
 		failures = append(failures, w.writeStats())
 	}
 	if w.options.Profile {
-		if timed {
+		if measured {
 			w.summary.PrintHotLines(os.Stderr)
 		}
 		failures = append(failures, output.Write(w.options.profile, w.summary.Profile().Write))

@@ -12,7 +12,7 @@ import (
 	"cuobjdump_to_ptxplus/lexer/source"
 )
 
-//go:generate go run ../../cmd/internal/gen grammar.y
+//go:generate go run ../../cmd/internal/generate/grammar grammar.y
 
 // Parse adds the sections and symbols in file to list.
 func Parse(list *instlist.InstList, file *source.File) error {

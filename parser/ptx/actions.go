@@ -11,7 +11,7 @@ import (
 	"cuobjdump_to_ptxplus/lexer/source"
 )
 
-//go:generate go run ../../cmd/internal/gen grammar.y
+//go:generate go run ../../cmd/internal/generate/grammar grammar.y
 
 // maxNesting bounds the parser's stack, which grows with each open brace.
 const maxNesting = 1000

@@ -13,7 +13,7 @@ import (
 	"cuobjdump_to_ptxplus/lexer/source"
 )
 
-//go:generate go run ../../cmd/internal/gen grammar.y
+//go:generate go run ../../cmd/internal/generate/grammar grammar.y
 
 // pieceSize is the least text that is worth a goroutine of its own.
 const pieceSize = 1 << 14

@@ -94,23 +94,42 @@ func betweenFormats(c *calls, g generator) {
 	}
 }
 
+func integerValue(word uint64, bits int, signed bool) *big.Float {
+	if signed {
+		return new(big.Float).SetInt64(int64(word) << (64 - bits) >> (64 - bits))
+	}
+	return new(big.Float).SetUint64(word)
+}
+
+// saturated converts a whole number or NaN of a format to an integer, whose sign fills 64 bits.
+func saturated(whole *big.Float, f format, bits int, signed bool) uint64 {
+	least, most := new(big.Int), new(big.Int).Lsh(big.NewInt(1), uint(bits-digit(signed)))
+	if signed {
+		least.Neg(most)
+	}
+	most.Sub(most, big.NewInt(1))
+	value := new(big.Int)
+	switch {
+	case whole == nil && bits < 64 && f != f64:
+	case whole == nil && !signed:
+		value.Lsh(big.NewInt(1), uint(bits-1))
+	case whole == nil, whole.Cmp(new(big.Float).SetInt(least)) < 0:
+		value = least
+	case whole.Cmp(new(big.Float).SetInt(most)) > 0:
+		value = most
+	default:
+		whole.Int(value)
+	}
+	return value.And(value, new(big.Int).SetUint64(math.MaxUint64)).Uint64()
+}
+
 func integers(c *calls, g generator) {
 	for _, f := range computed {
 		for _, bits := range []int{8, 16, 32, 64} {
-			m, signed := mode{rounding: g.IntN(4), flush: f == f32 && g.IntN(4) == 0}, g.IntN(2)
-			least, most := new(big.Int), new(big.Int).Lsh(big.NewInt(1), uint(bits-signed))
-			if signed == 1 {
-				least.Neg(most)
-			}
-			most.Sub(most, big.NewInt(1))
-
+			m, signed := mode{rounding: g.IntN(4), flush: f == f32 && g.IntN(4) == 0}, g.IntN(2) == 1
 			n := g.pattern(bits)
-			value := new(big.Int).SetUint64(n)
-			if signed == 1 {
-				value.SetInt64(int64(n) << (64 - bits) >> (64 - bits))
-			}
-			converted := f.encode(new(big.Float).SetInt(value), m)
-			c.expect(converted, "fromInteger", f, m, n, bits, signed)
+			converted := f.encode(integerValue(n, bits, signed), m)
+			c.expect(converted, "fromInteger", f, m, n, bits, digit(signed))
 
 			a := []uint64{converted, g.number(f)}[g.IntN(2)]
 			whole := f.operand(a, m)
@@ -118,21 +137,7 @@ func integers(c *calls, g generator) {
 				whole = m.roundAt(whole, 0)
 			}
 			c.expectNumber(f, f.encode(whole, m), "roundToIntegral", f, m, a)
-
-			switch {
-			case whole == nil && bits < 64 && f != f64:
-				value.SetInt64(0)
-			case whole == nil && signed == 0:
-				value.Lsh(big.NewInt(1), uint(bits-1))
-			case whole == nil, whole.Cmp(new(big.Float).SetInt(least)) < 0:
-				value = least
-			case whole.Cmp(new(big.Float).SetInt(most)) > 0:
-				value = most
-			default:
-				whole.Int(value)
-			}
-			extended := new(big.Int).And(value, new(big.Int).SetUint64(math.MaxUint64))
-			c.expect(extended.Uint64(), "toInteger", f, m, a, bits, signed)
+			c.expect(saturated(whole, f, bits, signed), "toInteger", f, m, a, bits, digit(signed))
 		}
 	}
 }

@@ -2,46 +2,23 @@
 package arithmetic
 
 import (
-	"cmp"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
+
+	"cuobjdump_to_ptxplus/tests/internal/cli"
+	"cuobjdump_to_ptxplus/tests/internal/cxx"
 )
 
-const library = "../../cmd/internal/simulator/library"
+func TestMain(m *testing.M) { cli.Main(m) }
 
 // buildDriver compiles the arithmetic with a program that calls it for each line of its input.
 func buildDriver(t *testing.T) string {
-	compiler := strings.Fields(cmp.Or(strings.TrimSpace(os.Getenv("CXX")), "c++"))
-	if _, err := exec.LookPath(compiler[0]); err != nil {
-		t.Skip("there is no C++ compiler: ", err)
-	}
-	files, err := filepath.Glob(library + "/arithmetic/*")
-	if err != nil {
-		t.Fatal(err)
-	}
-	// One translation unit compiles fastest. Reading the headers too makes go test notice when they change.
-	var source strings.Builder
-	for _, file := range append(files, "../testdata/library/arithmetic.cc") {
-		text, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if filepath.Ext(file) == ".cc" {
-			fmt.Fprintf(&source, "#line 1 %q\n%s", file, text)
-		}
-	}
 	driver := filepath.Join(t.TempDir(), "driver")
-	arguments := append(compiler[1:], "-std=c++17", "-I", library, "-o", driver, "-xc++", "-")
-	command := exec.Command(compiler[0], arguments...)
-	command.Stdin = strings.NewReader(source.String())
-	if output, err := command.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
+	cxx.Compile(t, cxx.Library("arithmetic/*.cc")+cxx.Tests("arithmetic.cc"), "-o", driver)
 	return driver
 }
 

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/google/pprof/profile"
+
+	"cuobjdump_to_ptxplus/cmd/internal/wire"
 )
 
 // measure is one of a profile's sample types.
@@ -18,32 +20,47 @@ type measure struct {
 	of         func(*Slot) int64
 }
 
-func stall(reason string) measure {
-	return measure{"stall_" + reason, "cycles", func(s *Slot) int64 { return s.Stalls[reason] }}
+func stall(name string, reason wire.Stall) measure {
+	return measure{"stall_" + name, "cycles", func(s *Slot) int64 { return s.Stalls[reason] }}
 }
 
-var measures = []measure{
+// counts are the measures that need no timing. They come first.
+var counts = []measure{
 	{"instructions", "count", func(s *Slot) int64 { return s.Threads }},
-	{"ptxplus_instructions", "count", func(s *Slot) int64 { return s.PTXPlus }},
+	{"ptxplus_instructions", "count", func(s *Slot) int64 { return s.Threads * int64(s.Lines) }},
+}
+
+// timings start with what pprof shows first.
+var timings = []measure{
 	{"latency", "cycles", func(s *Slot) int64 { return s.Latency }},
-	{"dram_traffic", "bytes", func(s *Slot) int64 { return s.DRAMBytes }},
+	{"dram_traffic", "bytes", func(s *Slot) int64 { return s.Traffic.DRAMBytes }},
 	{"global_transactions", "count", func(s *Slot) int64 { return s.GlobalTransactions }},
 	{"bank_conflicts", "count", func(s *Slot) int64 { return s.BankConflicts }},
 	{"divergence", "count", func(s *Slot) int64 { return s.Divergences }},
-	{"l1_misses", "count", func(s *Slot) int64 { return s.L1Misses }},
-	{"l2_misses", "count", func(s *Slot) int64 { return s.L2Misses }},
+	{"l1_misses", "count", func(s *Slot) int64 { return s.Traffic.L1Misses }},
+	{"l2_misses", "count", func(s *Slot) int64 { return s.Traffic.L2Misses }},
 	{"stalls", "cycles", func(s *Slot) (all int64) {
 		for _, cycles := range s.Stalls {
 			all += cycles
 		}
 		return all
 	}},
-	stall("barrier"), stall("fence"), stall("memory"), stall("dependency"), stall("fetch"), stall("unit"),
-	stall("not_selected"),
+	stall("barrier", wire.StallBarrier),
+	stall("fence", wire.StallFence),
+	stall("memory", wire.StallMemory),
+	stall("dependency", wire.StallDependency),
+	stall("fetch", wire.StallFetch),
+	stall("unit", wire.StallUnit),
+	stall("not_selected", wire.StallNotSelected),
 }
 
-// defaultMeasure is what pprof shows first, and what ranks the hottest lines.
-const defaultMeasure = "latency"
+// measuresOf gives a run's measures, and the index of the one that pprof shows first and that ranks the hottest lines.
+func measuresOf(method Method) (measures []measure, main int) {
+	if method.Functional {
+		return counts, 0
+	}
+	return slices.Concat(counts, timings), len(counts)
+}
 
 // siteKey is a SASS instruction as one kernel runs it.
 type siteKey struct {
@@ -67,9 +84,9 @@ func (s *Summary) addSlot(kernel, module string, slot Slot) {
 		if len(frames) == 0 {
 			frames = []Frame{{Function: slot.Function}}
 		}
-		s.sites[key] = &site{key, mnemonic(slot.SASS), frames, make([]int64, len(measures))}
+		s.sites[key] = &site{key, mnemonic(slot.SASS), frames, make([]int64, len(s.measures))}
 	}
-	for i, m := range measures {
+	for i, m := range s.measures {
 		s.sites[key].values[i] += m.of(&slot)
 	}
 }
@@ -90,14 +107,14 @@ type profileBuilder struct {
 	mappings  map[string]*profile.Mapping
 }
 
-// Profile has a sample for each SASS instruction that was timed.
+// Profile has a sample for each SASS instruction that was executed.
 func (s *Summary) Profile() *profile.Profile {
 	b := profileBuilder{
-		Profile:   &profile.Profile{DefaultSampleType: defaultMeasure},
+		Profile:   &profile.Profile{DefaultSampleType: s.measures[s.mainMeasure].name},
 		functions: map[Frame]*profile.Function{},
 		mappings:  map[string]*profile.Mapping{},
 	}
-	for _, m := range measures {
+	for _, m := range s.measures {
 		b.SampleType = append(b.SampleType, &profile.ValueType{Type: m.name, Unit: m.unit})
 	}
 	inOrder := func(x, y *site) int {
@@ -131,7 +148,7 @@ func (b *profileBuilder) location(code string, offset uint32, stack []Frame) *pr
 	location := &profile.Location{ID: uint64(len(b.Location) + 1), Mapping: mapping}
 	location.Address = mapping.Start + uint64(offset)
 	for _, frame := range stack {
-		location.Line = append(location.Line, profile.Line{Function: b.function(frame), Line: frame.Line})
+		location.Line = append(location.Line, profile.Line{Function: b.function(frame), Line: int64(frame.Line)})
 	}
 	b.Location = append(b.Location, location)
 	return location
@@ -157,10 +174,9 @@ func (b *profileBuilder) function(frame Frame) *profile.Function {
 	return b.functions[key]
 }
 
-// PrintHotLines writes the source lines, or else the instructions, with the most latency.
+// PrintHotLines writes the source lines, or else the instructions, with the most latency, or that ran most.
 func (s *Summary) PrintHotLines(w io.Writer) {
 	const shown = 5
-	ranked := slices.IndexFunc(measures, func(m measure) bool { return m.name == defaultMeasure })
 	lines := map[string]int64{}
 	var total int64
 	for _, site := range s.sites {
@@ -169,14 +185,16 @@ func (s *Summary) PrintHotLines(w io.Writer) {
 		if frame.File == "" {
 			where = fmt.Sprintf("%#04x %s", site.offset, site.mnemonic)
 		}
-		lines[where+"  "+ShortName(frame.Function)] += site.values[ranked]
-		total += site.values[ranked]
+		lines[where+"  "+ShortName(frame.Function)] += site.values[s.mainMeasure]
+		total += site.values[s.mainMeasure]
 	}
 	hottest := slices.SortedFunc(maps.Keys(lines), func(x, y string) int {
 		return cmp.Or(cmp.Compare(lines[y], lines[x]), cmp.Compare(x, y))
 	})
-	fmt.Fprintf(w, "\n%9s  %s\n", defaultMeasure, "hottest lines")
+	name := s.measures[s.mainMeasure].name
+	width := len(name) + 2
+	fmt.Fprintf(w, "\n%*s  %s\n", width, name, "hottest lines")
 	for _, where := range hottest[:min(shown, len(hottest))] {
-		fmt.Fprintf(w, "%9s  %s\n", share(lines[where], total), clip(where))
+		fmt.Fprintf(w, "%*s  %s\n", width, share(lines[where], total), clip(where))
 	}
 }

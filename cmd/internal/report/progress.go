@@ -3,17 +3,12 @@ package report
 import (
 	"fmt"
 	"time"
+
+	"cuobjdump_to_ptxplus/cmd/internal/wire"
 )
 
 // Progress is how far the oldest running launch has come.
-type Progress struct {
-	Launch         int64   `json:"launch"`
-	Kernel         string  `json:"kernel"`
-	Blocks         int64   `json:"blocks"`
-	FinishedBlocks int64   `json:"finished_blocks"`
-	Cycles         int64   `json:"cycles"`
-	Seconds        float64 `json:"seconds"`
-}
+type Progress wire.Progress
 
 // String supposes that the remaining blocks will take as long as the finished ones did.
 func (p Progress) String() string {

@@ -8,13 +8,13 @@ import (
 	"testing"
 )
 
-// summarize reads stored messages of the library's. Their figures are round, so the tests' sums can be checked by eye.
+// summarize reads stored launches. Their figures are round, so the tests' sums can be checked by eye.
 func summarize(t *testing.T, mode Mode) *Summary {
 	log, err := os.ReadFile("testdata/launches.jsonl")
 	if err != nil {
 		t.Fatal(err)
 	}
-	summary := NewSummary("v1", mode, false)
+	summary := NewSummary("v1", Method{Mode: mode})
 	for line := range strings.Lines(string(log)) {
 		var launch Launch
 		if err := json.Unmarshal([]byte(line), &launch); err != nil {

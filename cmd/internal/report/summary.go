@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"text/tabwriter"
 )
 
 // Mode is which code a run executes.
@@ -22,25 +21,31 @@ type Kernel struct {
 	Name      string `json:"name"`
 	Demangled string `json:"demangled"`
 	Launches  int    `json:"launches"`
-	Work
-	IPC       float64 `json:"ipc"`
-	Distorted bool    `json:"timing_distorted"`
-	CutShort  bool    `json:"cut_short"`
+	Instructions
+	*Timing
+	CutShort bool `json:"cut_short"`
 }
 
-// Stats is a timed run's figures, as -stats writes them.
+// Method is how a run executes code.
+type Method struct {
+	Mode Mode `json:"mode"`
+	// Functional is set if nothing was timed.
+	Functional bool `json:"functional"`
+	// Scoreboard is set if the simulator's scoreboard, and not the SASS, decided when instructions issue.
+	Scoreboard bool `json:"scoreboard"`
+}
+
+// Stats is a run's figures, as -stats writes them.
 type Stats struct {
 	// Version is this program's.
 	Version string `json:"version"`
-	Mode    Mode   `json:"mode"`
-	// Scoreboard is set if the simulator's scoreboard, and not the SASS, decided when instructions issue.
-	Scoreboard bool `json:"scoreboard"`
+	Method
 	// Arch is the first process's.
 	Arch string `json:"arch"`
 	// Finished is set once the command has ended by itself, and the simulation has not failed or been cut short.
 	Finished bool `json:"finished"`
 	CutShort bool `json:"cut_short"`
-	// LineInstructions is all the PTXPlus or PTX that was timed, for each thread.
+	// LineInstructions is all the PTXPlus or PTX that was timed or counted, for each thread.
 	LineInstructions int64     `json:"line_instructions"`
 	Processes        []Process `json:"processes"`
 	Kernels          []Kernel  `json:"kernels"`
@@ -54,6 +59,9 @@ type Summary struct {
 	kernels   map[kernelKey]int
 	namesakes map[kernelKey]int
 	sites     map[siteKey]*site
+	// measures are those of the profile.
+	measures    []measure
+	mainMeasure int
 }
 
 type kernelKey struct {
@@ -62,10 +70,11 @@ type kernelKey struct {
 }
 
 // NewSummary starts the figures of a run.
-func NewSummary(version string, mode Mode, scoreboard bool) *Summary {
-	stats := Stats{Version: version, Mode: mode, Scoreboard: scoreboard}
+func NewSummary(version string, method Method) *Summary {
+	stats := Stats{Version: version, Method: method}
 	stats.Processes, stats.Kernels, stats.Launches = []Process{}, []Kernel{}, []Launch{}
-	return &Summary{stats, map[kernelKey]int{}, map[kernelKey]int{}, map[siteKey]*site{}}
+	measures, main := measuresOf(method)
+	return &Summary{stats, map[kernelKey]int{}, map[kernelKey]int{}, map[siteKey]*site{}, measures, main}
 }
 
 // SetProcess records what is known of a process.
@@ -80,21 +89,25 @@ func (s *Summary) SetProcess(process Process) {
 	s.stats.CutShort = s.stats.CutShort || process.CutShort
 }
 
-// Add records a timed launch.
+// Add records a launch.
 func (s *Summary) Add(process Process, launch Launch) {
 	process.CutShort = process.CutShort || launch.CutShort
 	s.SetProcess(process)
 	kernel := s.kernel(kernelKey{process.Number, launch.Module, launch.Kernel})
 	kernel.Launches++
-	kernel.add(launch.Work)
-	kernel.IPC = s.ipc(kernel.Work)
-	kernel.Distorted = kernel.Distorted || launch.Distorted
+	kernel.add(launch.Instructions)
+	if launch.Timing != nil {
+		launch.IPC = s.ipc(launch.Instructions, launch.Timing)
+		// The totals are replaced and not changed, since Stats may have handed them out.
+		kernel.Timing = kernel.plus(*launch.Timing)
+		kernel.IPC = s.ipc(kernel.Instructions, kernel.Timing)
+	}
 	kernel.CutShort = kernel.CutShort || launch.CutShort
 	for _, slot := range launch.Slots {
 		s.addSlot(kernel.Name, launch.Module, slot)
 	}
 	s.stats.LineInstructions += launch.LineInstructions
-	launch.Process, launch.Kernel, launch.IPC = process.Number, kernel.Name, s.ipc(launch.Work)
+	launch.Process, launch.Kernel = process.Number, kernel.Name
 	launch.Module, launch.LineInstructions, launch.Slots = "", 0, nil
 	s.stats.Launches = append(s.stats.Launches, launch)
 }
@@ -117,15 +130,15 @@ func (s *Summary) kernel(key kernelKey) *Kernel {
 	return &s.stats.Kernels[index]
 }
 
-func (s *Summary) instructions(work Work) int64 {
+func (s *Summary) instructions(counts Instructions, timing *Timing) int64 {
 	if s.stats.Mode == PTX {
-		return work.Simulated
+		return timing.Simulated
 	}
-	return work.SASS
+	return counts.SASS
 }
 
-func (s *Summary) ipc(work Work) float64 {
-	return float64(s.instructions(work)) / float64(max(work.Cycles, 1))
+func (s *Summary) ipc(counts Instructions, timing *Timing) float64 {
+	return float64(s.instructions(counts, timing)) / float64(max(timing.Cycles, 1))
 }
 
 // Stats returns the figures so far. Later launches do not change them.
@@ -141,45 +154,4 @@ func (s Stats) WriteJSON(w io.Writer) error {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(s)
-}
-
-// PrintKernels writes the table that ends a timed run, with one part for each process.
-func (s *Summary) PrintKernels(w io.Writer) {
-	for _, process := range s.stats.Processes {
-		if len(s.stats.Processes) > 1 {
-			fmt.Fprintf(w, "\nprocess %d: %s\n", process.Number, clip(process.Program))
-		}
-		s.printKernelsOf(w, process)
-	}
-}
-
-func (s *Summary) printKernelsOf(w io.Writer, process Process) {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
-	defer table.Flush()
-	code := "SASS"
-	if s.stats.Mode == PTX {
-		code = "PTX"
-	}
-	fmt.Fprintf(table, "launches\tcycles\tof which launch\t%s\tIPC\tL1 miss\tL2 miss\t  kernel\n", code)
-	for _, k := range s.stats.Kernels {
-		if k.Process != process.Number {
-			continue
-		}
-		name := clip(ShortName(k.Name))
-		if k.Distorted {
-			name += "  (timing is not representative)"
-		}
-		if k.CutShort {
-			name += "  (cut short)"
-		}
-		fmt.Fprintf(table, "%d\t%d\t%d\t%d\t%.2f\t%s\t%s\t  %s\n", k.Launches, k.Cycles, k.LaunchLatency,
-			s.instructions(k.Work), k.IPC, share(k.L1Misses, k.L1Accesses), share(k.L2Misses, k.L2Accesses), name)
-	}
-}
-
-func share(part, whole int64) string {
-	if whole == 0 {
-		return "-"
-	}
-	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole))
 }

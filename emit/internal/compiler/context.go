@@ -43,7 +43,7 @@ func (c *context) refusef(format string, args ...any) {
 // emit writes one PTXPlus instruction, destinations first, under the SASS instruction's guard.
 func (c *context) emit(mnemonic string, operands ...value) {
 	if known, found := mnemonics()[mnemonic]; !found || known.Operands != len(operands) {
-		c.refusef("it needs %s with %d operands, which neither the simulator nor the library has", mnemonic,
+		c.refusef("it needs %s with %d operands, which PTXPlus does not have", mnemonic,
 			len(operands))
 	}
 	out := append(c.code, '\t')

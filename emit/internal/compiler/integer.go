@@ -2,7 +2,6 @@ package compiler
 
 import "strings"
 
-// The library has these because the simulator's are absent or wrong.
 var bitSpellings = []spelling{
 	{"lop3.{b32,pred}", 5},
 	{"prmt.b32{,.f4e,.b4e,.rc8,.ecl,.ecr,.rc16}", 4},
@@ -117,7 +116,7 @@ func wideExtreme(c *context) {
 	c.extreme(c.integerType(), c.out("d"), c.get("a"), c.get("b"))
 }
 
-// findLeadingOne gives -1 if there is none. The simulator's bfind hangs on that.
+// findLeadingOne gives -1 if there is none.
 func findLeadingOne(c *context) {
 	a := c.get("a")
 	if !c.has("U32") {

@@ -11,8 +11,6 @@ import (
 type Mnemonic struct {
 	Name     string
 	Operands int
-	// Library tells that the library executes it. The simulator's own function executes any other.
-	Library bool
 }
 
 // spelling is a family of mnemonics. Braces hold alternatives, which may be empty: "fma{,.rz}.{f32,f64}".
@@ -21,8 +19,7 @@ type spelling struct {
 	operands int
 }
 
-// simulatorSpellings are those of the simulator's own instructions that are right; docs/dialect.md has its faults.
-var simulatorSpellings = []spelling{
+var integerSpellings = []spelling{
 	{"mov.{u32,u64}", 2},
 	{"{add,sub}.{u16,u32,u64}", 3},
 	{"mul.{lo,hi,wide}.{u32,s32}", 3},
@@ -40,11 +37,11 @@ var simulatorSpellings = []spelling{
 	{"selp.{u32,u64}", 4},
 }
 
-func librarySpellings() []spelling {
-	return slices.Concat(bitSpellings, memorySpellings, atomicSpellings, warpSpellings, controlSpellings,
-		barrierSpellings, serviceSpellings, memoryBarrierSpellings, floatSpellings, floatComparisonSpellings,
-		halfSpellings,
-		conversionSpellings, packingSpellings, matrixSpellings, textureSpellings, surfaceSpellings)
+func spellings() []spelling {
+	return slices.Concat(integerSpellings, bitSpellings, memorySpellings, atomicSpellings, warpSpellings,
+		controlSpellings, barrierSpellings, serviceSpellings, memoryBarrierSpellings, floatSpellings,
+		floatComparisonSpellings, halfSpellings, conversionSpellings, packingSpellings, matrixSpellings,
+		textureSpellings, surfaceSpellings)
 }
 
 func expand(pattern string) []string {
@@ -65,15 +62,11 @@ func expand(pattern string) []string {
 
 var mnemonics = sync.OnceValue(func() map[string]Mnemonic {
 	all := map[string]Mnemonic{}
-	add := func(spellings []spelling, library bool) {
-		for _, s := range spellings {
-			for _, name := range expand(s.pattern) {
-				all[name] = Mnemonic{name, s.operands, library}
-			}
+	for _, s := range spellings() {
+		for _, name := range expand(s.pattern) {
+			all[name] = Mnemonic{name, s.operands}
 		}
 	}
-	add(simulatorSpellings, false)
-	add(librarySpellings(), true)
 	return all
 })
 

@@ -1,4 +1,4 @@
-// Package compiler translates sm_50 and later into PTXPlus for the simulator with our library.
+// Package compiler translates sm_50 and later into PTXPlus for our library.
 //
 // Each SASS instruction becomes one slot: a .sass line, which says how it issues, and the few PTXPlus instructions that
 // compute it. No rule looks past its own instruction. docs/ptxplus.md describes the text.
@@ -71,9 +71,16 @@ func New(list *instlist.InstList, annotation annotate.Options) *Module {
 
 // Header is the text before the first function.
 func (m *Module) Header() []byte {
-	out := fmt.Appendf(nil, ".ptxplus %d\n.target %s instruction_bytes=%d shared_window=%#x local_window=%#x reserved_shared=%d\n\n",
-		FormatVersion, m.arch, m.descriptor.InstSize(), m.descriptor.SharedWindow, m.descriptor.LocalWindow,
-		m.descriptor.ReservedShared)
+	out := fmt.Appendf(
+		nil,
+		".ptxplus %d\n.target %s instruction_bytes=%d shared_window=%#x local_window=%#x reserved_shared=%d\n\n",
+		FormatVersion,
+		m.arch,
+		m.descriptor.InstSize(),
+		m.descriptor.SharedWindow,
+		m.descriptor.LocalWindow,
+		m.descriptor.ReservedShared,
+	)
 	out = append(m.appendUnits(out), '\n')
 	for _, offset := range slices.Sorted(maps.Keys(m.descriptor.DriverWords)) {
 		out = fmt.Appendf(out, ".driver %#x %s\n", offset, m.descriptor.DriverWords[offset])

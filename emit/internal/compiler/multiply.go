@@ -44,7 +44,7 @@ func multiplyLow(c *context) {
 	}
 }
 
-// multiplyWide adds a 64-bit number to a 64-bit product. The simulator's mad.wide cuts the product short.
+// multiplyWide adds a 64-bit number to a 64-bit product.
 func (c *context) multiplyWide(sum value) {
 	product := c.calc64("mul.wide"+c.signedness(), c.get("a"), c.get("b"))
 	c.addPairs(sum, []value{product, c.get("c")}, c.carriesIn(), c.carriesOut())

@@ -72,7 +72,7 @@ func readSpecial(c *context) {
 		v = imm(uint32(c.descriptor.SharedWindow))
 	}
 	if v.count < result.count {
-		c.refusef("the simulator does not have %s", name)
+		c.refusef("%s is not simulated", name)
 		return
 	}
 	v.count = result.count

@@ -136,7 +136,7 @@ func voltaTimings(arch instlist.Arch) map[unit]unitTiming {
 		timings[floatUnit] = timing(fp32Pipe, ffmaWork, 4, 1)
 		timings[halfUnit] = fixedTiming(fp32Pipe, ffmaWork, 6, 2)
 	}
-	if isForDataCentres(arch) {
+	if arch.ForDataCentres() {
 		timings[doubleUnit] = fixedTiming(fp64Pipe, dfmaWork, 8, 4)
 		timings[wideConversionUnit] = timings[conversionUnit]
 	} else {
@@ -152,11 +152,6 @@ func voltaTimings(arch instlist.Arch) map[unit]unitTiming {
 		timings[doubleUnit] = fixedTiming(fp64Pipe, dfmaWork, 8, 2)
 	}
 	return timings
-}
-
-// isForDataCentres tells the GPUs with full-rate doubles and shared memory from those for graphics.
-func isForDataCentres(arch instlist.Arch) bool {
-	return arch == 70 || arch == 80 || arch == 90 || arch == 100
 }
 
 // halvesFloatSums reports whether tensor cores sum floats at half the rate of halves. Those of a GeForce do, and the
@@ -186,7 +181,7 @@ func tensorTimings(arch instlist.Arch) map[unit]unitTiming {
 	}
 	switch {
 	case arch < 80:
-	case isForDataCentres(arch):
+	case arch.ForDataCentres():
 		for i, interval := range []int{16, 32, 64} {
 			timings[doubleTensor4Unit+unit(i)] = timing(tensorPipe, tensorWork, interval+drain, interval)
 		}

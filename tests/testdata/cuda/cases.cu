@@ -31,6 +31,5 @@ int main() {
     fwrite(memory, sizeof memory, 1, stdout);
     fflush(stdout);
   }
-  fputs("there are more cases than kernels\n", stderr);
-  return 1;
+  return getchar() != EOF;
 }

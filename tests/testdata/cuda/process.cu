@@ -4,6 +4,8 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
+#include <iostream>
 #include <string>
 
 __global__ void increment(int* value) { ++*value; }
@@ -26,6 +28,7 @@ int main(int argc, char** argv) {
   for (int i = 2; i < argc; i++) fprintf(stderr, "[%s]", argv[i]);
   fflush(stdout);
   if (action == "write") fputs("written", fopen("relative.txt", "w"));
+  if (action == "maps") std::cout << std::ifstream("/proc/self/maps").rdbuf();
   if (action == "crash") raise(SIGSEGV);
   if (action == "wait") pause();
   return action == "fail" ? 42 : 0;

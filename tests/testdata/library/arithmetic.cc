@@ -71,7 +71,7 @@ uint64_t call(Arguments& in) {
   if (in.name == "compare") return static_cast<uint64_t>(compare(format, a, b));
   if (in.name == "minimum") return minimum(format, a, b);
   if (in.name == "maximum") return maximum(format, a, b);
-  if (in.name == "divisionNeedsCare") return divisionNeedsCare(a, b) ? 1 : 0;
+  if (in.name == "divisionNeedsCare") return divisionNeedsCare<int32_t>(a, b) ? 1 : 0;
   const uint64_t c = in.number();
   if (in.name == "multiply") return multiply(format, a, b, mode, static_cast<int>(c));
   if (in.name == "fusedMultiplyAdd") return fusedMultiplyAdd(format, a, b, c, mode);

@@ -1,10 +1,8 @@
-#include <cuda_occupancy.h>
 #include <dlfcn.h>
 
 #include <thread>
 
-#include "harness.h"
-#include "occupancy.h"
+#include "runtime/harness.h"
 
 #undef cudaGetDeviceProperties
 extern "C" cudaError_t cudaGetDeviceProperties(void*, int);
@@ -158,52 +156,6 @@ TEST(propertiesComeFromTheConfiguration) {
   std::vector<char> old(1024, 'x');
   OK(cudaGetDeviceProperties(old.data(), 0));
   TRUE(std::memcmp(old.data(), p.name, sizeof p.name) == 0 && old[727] != 'x' && old[728] == 'x');
-}
-
-TEST(occupancyAgreesWithNvidiasCalculator) {
-  struct Gpu {
-    int arch;
-    uint32_t threads, blocks, sharedKiB;
-  };
-  // From the programming guide's table of compute capabilities.
-  const Gpu gpus[] = {{50, 2048, 32, 64},  {52, 2048, 32, 96}, {60, 2048, 32, 64},  {61, 2048, 32, 96},
-                      {70, 2048, 32, 96},  {75, 1024, 16, 64}, {80, 2048, 32, 164}, {86, 1536, 16, 100},
-                      {89, 1536, 24, 100}, {90, 2048, 32, 228}};
-  for (const Gpu& gpu : gpus) {
-    const ptxplus::Properties ours = {"", gpu.arch, 1, gpu.threads, gpu.blocks, 65536, 65536, gpu.sharedKiB << 10};
-    cudaOccDeviceProp theirs;
-    theirs.computeMajor = gpu.arch / 10;
-    theirs.computeMinor = gpu.arch % 10;
-    theirs.maxThreadsPerBlock = 1024;
-    theirs.maxThreadsPerMultiprocessor = gpu.threads;
-    theirs.regsPerBlock = theirs.regsPerMultiprocessor = 65536;
-    theirs.warpSize = 32;
-    theirs.numSms = 1;
-    theirs.sharedMemPerBlock = 48 << 10;
-    theirs.sharedMemPerMultiprocessor = gpu.sharedKiB << 10;
-    theirs.reservedSharedMemPerBlock = gpu.arch >= 80 ? 1024 : 0;
-    theirs.sharedMemPerBlockOptin = theirs.sharedMemPerMultiprocessor - theirs.reservedSharedMemPerBlock;
-    ptxplus::Kernel kernel;
-    kernel.sharedBytes = 100;
-    for (kernel.registers = 4; kernel.registers < 256; kernel.registers += 3) {
-      for (int threads = 1; threads < 1100; threads += 31) {
-        for (size_t shared : {0, 1, 3000, 12188, 20000, 49052, 49053, 65436, 101276, 101277, 200000}) {
-          cudaOccFuncAttributes function;
-          function.maxThreadsPerBlock = 1024;
-          function.numRegs = kernel.registers;
-          function.sharedSizeBytes = kernel.sharedBytes;
-          function.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
-          function.maxDynamicSharedSizeBytes = shared;
-          function.numBlockBarriers = 1;
-          const cudaOccDeviceState state;
-          cudaOccResult result;
-          OK(cudaOccMaxActiveBlocksPerMultiprocessor(&result, &theirs, &function, &state, threads, shared));
-          EQUAL(ptxplus::occupancy::blocksPerMultiprocessor(ours, kernel, threads, shared),
-                result.activeBlocksPerMultiprocessor);
-        }
-      }
-    }
-  }
 }
 
 TEST(lastErrorIsKeptForEachThread) {

@@ -3,8 +3,8 @@
 #include <fstream>
 #include <thread>
 
-#include "harness.h"
 #include "image.h"
+#include "runtime/harness.h"
 
 #undef cuGetProcAddress
 extern "C" CUresult cuGetProcAddress(const char*, void**, int, cuuint64_t);

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <thread>
 
-#include "harness.h"
+#include "runtime/harness.h"
 
 extern "C" cudaError_t cudaLaunchKernel_ptsz(const void*, dim3, dim3, void**, size_t, cudaStream_t);
 extern "C" cudaError_t cudaStreamSynchronize_ptsz(cudaStream_t);

@@ -1,17 +1,40 @@
-// Stands in for loader/ and the simulator.
+// Stands in for engine/.
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 
-#include "harness.h"
+#include "runtime/harness.h"
 
 using namespace ptxplus;
 
 namespace fake {
 
-Properties properties = {"Fake", 86,      4,       1536,    16,  65536, 65536,
-                         102400, 1 << 22, 1000000, 7000000, 256, 8,     {1ULL << 45, 1ULL << 40}};
+Properties properties = [] {
+  Properties p;
+  p.name = "Fake";
+  p.arch = 86;
+  p.multiprocessors = 4;
+  p.threadsPerMultiprocessor = 1536;
+  p.blocksPerMultiprocessor = 16;
+  p.registersPerMultiprocessor = 65536;
+  p.registersPerBlock = 65536;
+  p.sharedPerMultiprocessor = 102400;
+  p.l2Bytes = 1 << 22;
+  p.clockKHz = 1000000;
+  p.memoryClockKHz = 7000000;
+  p.memoryBusBits = 256;
+  p.concurrentKernels = 8;
+  p.reservedShared = 1024;
+  p.sharedGranule = 128;
+  p.sharedOptIn = true;
+  p.registerParts = 4;
+  p.singlesPerDouble = 64;
+  p.syncDepthLimit = true;
+  p.firstAddress = 1ULL << 45;
+  p.addressBytes = 1ULL << 40;
+  return p;
+}();
 bool opened = false;
 int loads = 0;
 Host* host = nullptr;

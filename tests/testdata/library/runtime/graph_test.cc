@@ -2,7 +2,7 @@
 #include <fstream>
 #include <thread>
 
-#include "harness.h"
+#include "runtime/harness.h"
 
 namespace {
 

@@ -1,24 +1,9 @@
-#include "harness.h"
+#include "runtime/harness.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdio>
-#include <map>
-
-static std::map<std::string, void (*)()>& tests() {
-  static std::map<std::string, void (*)()> all;
-  return all;
-}
-
-bool addTest(const char* name, void (*body)()) { return tests().emplace(name, body).second; }
-
-void expectEqual(int64_t got, int64_t want, const char* text, const char* file, int line) {
-  if (got == want) return;
-  std::printf("%s:%d: %s is %ld, want %ld\n", file, line, text, got, want);
-  std::fflush(stdout);
-  _exit(2);
-}
 
 Ending inChild(const std::function<void()>& body) {
   std::FILE* errors = std::tmpfile();
@@ -86,15 +71,4 @@ cudaError_t runAction(fake::Action action) {
 cudaError_t append(int* pointer, int digit, cudaStream_t stream, unsigned blocks) {
   void* arguments[] = {&pointer, &digit};
   return cudaLaunchKernel(&fake::append, blocks, 1, arguments, 0, stream);
-}
-
-// Lists the tests, or runs the one that is named.
-int main(int argc, char** argv) {
-  if (argc == 1) {
-    for (const auto& [name, body] : tests()) std::puts(name.c_str());
-    return 0;
-  }
-  alarm(120);
-  tests().at(argv[1])();
-  std::puts("passed");
 }

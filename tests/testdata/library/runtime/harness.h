@@ -1,4 +1,4 @@
-// Tests of the CUDA runtime on a fake GPU. Each runs in a process of its own.
+// Tests of the CUDA runtime on a fake GPU.
 #pragma once
 
 #include <cuda.h>
@@ -8,18 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "cuda/api/declarations.h"
 #include "device.h"
-#include "runtime/api/declarations.h"
+#include "unit/unit.h"
 
-bool addTest(const char* name, void (*body)());
-#define TEST(name)                                      \
-  static void name();                                   \
-  static const bool name##Added = addTest(#name, name); \
-  static void name()
-
-void expectEqual(int64_t got, int64_t want, const char* text, const char* file, int line);
-#define EQUAL(got, want) expectEqual((int64_t)(got), (int64_t)(want), #got, __FILE__, __LINE__)
-#define TRUE(condition) EQUAL(static_cast<bool>(condition), true)
 #define OK(call) EQUAL(call, 0)
 #define INVALID(call) EQUAL(call, cudaErrorInvalidValue)
 

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "harness.h"
+#include "runtime/harness.h"
 
 static Ints counting(size_t count) {
   Ints values(count);

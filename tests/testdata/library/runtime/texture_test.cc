@@ -1,5 +1,5 @@
-#include "harness.h"
 #include "image.h"
+#include "runtime/harness.h"
 
 using ptxplus::Image;
 

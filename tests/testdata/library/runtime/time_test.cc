@@ -4,7 +4,7 @@
 #include <cmath>
 #include <thread>
 
-#include "harness.h"
+#include "runtime/harness.h"
 
 namespace {
 

@@ -1,0 +1,134 @@
+package decode
+
+// What the timing model needs to know of units and slots.
+
+import (
+	"slices"
+	"strconv"
+
+	"cuobjdump_to_ptxplus/cmd/internal/wire"
+	"cuobjdump_to_ptxplus/parser/ptxplus"
+)
+
+// These are in the order of wire.Pipe and wire.Work.
+var (
+	pipeNames = []string{
+		"int", "fp32", "fp64", "sfu", "tensor", "memory", "uniform", "branch", "barrier", "shuffle", "shared_fp64",
+	}
+	workNames = []string{"other", "int", "imad", "ffma", "dfma", "sfu", "tensor", "texture"}
+)
+
+func (m *Module) units() []wire.Unit {
+	units := make([]wire.Unit, len(m.Units))
+	for i, u := range m.Units {
+		units[i] = wire.Unit{
+			Name:     u.Name,
+			Pipe:     wire.Pipe(choiceOf(u, "pipe", pipeNames, "a pipeline")),
+			Work:     wire.Work(choiceOf(u, "work", workNames, "a kind of work")),
+			Latency:  cyclesOf(u, "latency"),
+			Interval: cyclesOf(u, "interval"),
+		}
+		if _, found := u.Properties["counters"]; found {
+			choiceOf(u, "counters", []string{"ignored"}, `"ignored"`)
+			units[i].IgnoresCounters = true
+		}
+	}
+	return units
+}
+
+func propertyOf(u ptxplus.Unit, key string) string {
+	text, found := u.Properties[key]
+	if !found {
+		failf(u.Pos, ".unit %s has no %s", u.Name, key)
+	}
+	return text
+}
+
+func choiceOf(u ptxplus.Unit, key string, choices []string, wanted string) int {
+	index := slices.Index(choices, propertyOf(u, key))
+	if index < 0 {
+		failf(u.Pos, ".unit %s has %s=%s, which is not %s", u.Name, key, u.Properties[key], wanted)
+	}
+	return index
+}
+
+func cyclesOf(u ptxplus.Unit, key string) uint32 {
+	const longest = 10000
+	cycles, err := strconv.ParseUint(propertyOf(u, key), 10, 32)
+	if err != nil || cycles < 1 || cycles > longest {
+		failf(u.Pos, ".unit %s has %s=%s, which is not from 1 to %d", u.Name, key, u.Properties[key], longest)
+	}
+	return uint32(cycles)
+}
+
+// timingOf describes a slot, given the number of destinations of each of its instructions.
+func (f *function) timingOf(index int, destinations []int) wire.SlotTiming {
+	slot := &f.slots[index]
+	use := registerUse{wire.SlotTiming{
+		SASS:      slot.SASS,
+		Unit:      uint32(slot.Unit),
+		Bytes:     f.kernel.Module.InstructionBytes,
+		Scheduled: slot.Scheduled,
+		Mistimed:  slot.Mistimed,
+		Control: wire.Control{
+			Stall:        slot.Control.Stall,
+			Yield:        slot.Control.Yield,
+			WriteCounter: slot.Control.WriteCounter,
+			ReadCounter:  slot.Control.ReadCounter,
+			WaitMask:     slot.Control.WaitMask,
+		},
+	}}
+	if index+1 < len(f.slots) {
+		use.Bytes = f.slots[index+1].Offset - slot.Offset
+	}
+	for i, instruction := range slot.Instructions {
+		use.noteRead(instruction.Guard.Words)
+		for _, source := range instruction.Operands[destinations[i]:] {
+			use.noteRead(source.Words)
+			use.noteRead(source.Index)
+		}
+		for _, destination := range instruction.Operands[:destinations[i]] {
+			use.noteWritten(destination.Words)
+		}
+	}
+	return use.SlotTiming
+}
+
+// registerUse collects what a slot reads from before it, and what it writes.
+type registerUse struct{ wire.SlotTiming }
+
+// scoreboardName is 0 for a word that does not outlast its slot in a register.
+func scoreboardName(w ptxplus.Word) uint32 {
+	const registersOfAKind = 256
+	if !w.Kind.IsRegister() || w.Kind == ptxplus.Temporary {
+		return 0
+	}
+	return uint32(w.Kind)*registersOfAKind + w.Number
+}
+
+func (u *registerUse) noteRead(words []ptxplus.Word) {
+	for _, w := range words {
+		u.ReadsConstant = u.ReadsConstant || w.Kind == ptxplus.Constant
+		name := scoreboardName(w)
+		if name == 0 || slices.Contains(u.Reads, name) || slices.Contains(u.Writes, name) {
+			continue
+		}
+		u.Reads = append(u.Reads, name)
+		if w.Kind == ptxplus.General {
+			u.Sources = append(u.Sources, wire.SourceRegister{Number: uint8(w.Number), Operand: uint8(words[0].Number)})
+		}
+	}
+}
+
+func (u *registerUse) noteWritten(words []ptxplus.Word) {
+	for _, w := range words {
+		name := scoreboardName(w)
+		if name == 0 || slices.Contains(u.Writes, name) {
+			continue
+		}
+		u.Writes = append(u.Writes, name)
+		if w.Kind == ptxplus.General {
+			u.Results = append(u.Results, uint8(w.Number))
+		}
+	}
+}

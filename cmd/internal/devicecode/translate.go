@@ -1,0 +1,191 @@
+// Package devicecode turns the device code that a program hands over into files of PTXPlus, and of PTX.
+package devicecode
+
+import (
+	"bytes"
+	"context"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"cuobjdump_to_ptxplus/cmd/internal/cache"
+	"cuobjdump_to_ptxplus/cmd/internal/program"
+	"cuobjdump_to_ptxplus/cmd/internal/system"
+	"cuobjdump_to_ptxplus/instlist"
+)
+
+// Translator turns images into files, and keeps those in the cache.
+type Translator struct {
+	cache         cache.Cache
+	workspace     string
+	cuobjdumpPath string
+	// identity changes with this program and with cuobjdump.
+	identity string
+}
+
+// NewTranslator finds the tools. The workspace is for files that are needed only on the way.
+func NewTranslator(c cache.Cache, workspace string) (*Translator, error) {
+	cuobjdump, err := program.FindTool("cuobjdump")
+	if err != nil {
+		return nil, err
+	}
+	tool, toolErr := system.Stamp(cuobjdump)
+	self, selfErr := ownBuild()
+	return &Translator{c, workspace, cuobjdump, tool + self}, errors.Join(toolErr, selfErr)
+}
+
+// Request says what GPU an image is for.
+type Request struct {
+	GPU instlist.Arch
+	// Named tells that the user has chosen it.
+	Named bool
+	// Edited may be nil.
+	Edited  *Edited
+	WithPTX bool
+}
+
+// Files are the paths of one module.
+type Files struct {
+	PTXPlus string
+	// Edited tells that the file is the user's.
+	Edited bool
+	PTX    []string
+}
+
+// Translate gives the files of the code that a driver would pick from an image.
+func (t *Translator) Translate(ctx context.Context, origin string, contents []byte, request Request) (Files, error) {
+	im, err := t.openImage(ctx, origin, contents)
+	if err != nil {
+		return Files{}, err
+	}
+	m, err := im.choose(request.GPU, request.Named)
+	if err != nil {
+		return Files{}, err
+	}
+	own, err := t.ptxPlus(ctx, im, m, request.GPU)
+	files := Files{PTXPlus: own}
+	if err == nil && request.Edited != nil {
+		files.PTXPlus, err = request.Edited.replacement(origin, own)
+		files.Edited = files.PTXPlus != own
+	}
+	if err == nil && request.WithPTX {
+		files.PTX, err = t.ptx(ctx, im, m.arch)
+	}
+	return files, err
+}
+
+// PreferredArch is the GPU to simulate for an image, or 0 if it has no say.
+func (t *Translator) PreferredArch(ctx context.Context, origin string, contents []byte) (instlist.Arch, error) {
+	im, err := t.openImage(ctx, origin, contents)
+	if IsUnrunnable(err) {
+		return 0, nil
+	}
+	if err != nil {
+		return 0, err
+	}
+	return im.preferredArch(), nil
+}
+
+// ownBuild identifies this program's code, wherever it has been copied.
+func ownBuild() (string, error) {
+	file, err := elf.Open("/proc/self/exe")
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	note := file.Section(".note.go.buildid")
+	if note == nil {
+		return system.Stamp("/proc/self/exe")
+	}
+	id, err := note.Data()
+	return string(id), err
+}
+
+// entry returns a directory of the cache. If that is new, fill gets it, and another directory to work in.
+func (t *Translator) entry(ctx context.Context, kind string, key []string,
+	fill func(entry, work string) error) (string, error) {
+	return t.cache.Entry(ctx, kind, append(key, t.identity), func(entry string) error {
+		work, err := os.MkdirTemp(t.workspace, kind)
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(work)
+		return fill(entry, work)
+	})
+}
+
+// cached returns the path of a file with what produce returns.
+func (t *Translator) cached(ctx context.Context, kind string, key []string,
+	produce func(work string) ([]byte, error)) (string, error) {
+	name := "module." + kind
+	entry, err := t.entry(ctx, kind, key, func(entry, work string) error {
+		contents, err := produce(work)
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(entry, name), contents, 0o600)
+	})
+	return filepath.Join(entry, name), err
+}
+
+// ptxPlus returns the path of a member's translation. PTX is first compiled for the GPU, as a driver would.
+func (t *Translator) ptxPlus(ctx context.Context, im *image, m member, gpu instlist.Arch) (string, error) {
+	key := []string{im.digest, m.name}
+	var compiler *ptxas
+	if m.isPTX {
+		var err error
+		if compiler, err = findPtxas(gpu, m.specific); err != nil {
+			return "", err
+		}
+		key = append(key, compiler.stamp, compiler.target)
+	}
+	return t.cached(ctx, "ptxplus", key, func(work string) ([]byte, error) {
+		path, err := t.extract(ctx, im, m, work)
+		if err == nil && compiler != nil {
+			path, err = compiler.compile(ctx, im.origin, path)
+		}
+		if err != nil {
+			return nil, err
+		}
+		text, err := translateCubin(ctx, path)
+		if err != nil {
+			return nil, fmt.Errorf("%s: cannot translate its machine code: %w", im.origin, err)
+		}
+		return text, nil
+	})
+}
+
+// ptxas is the user's compiler of PTX, for one target.
+type ptxas struct{ path, stamp, target string }
+
+func findPtxas(gpu instlist.Arch, specific bool) (p *ptxas, err error) {
+	p = &ptxas{target: gpu.String()}
+	if specific {
+		p.target += "a"
+	}
+	if p.path, err = program.FindTool("ptxas"); err != nil {
+		return nil, err
+	}
+	p.stamp, err = system.Stamp(p.path)
+	return p, err
+}
+
+// compile writes a cubin beside the PTX, and returns its path.
+func (p *ptxas) compile(ctx context.Context, origin, ptx string) (string, error) {
+	const cubin = "compiled.cubin"
+	directory, name := filepath.Split(ptx)
+	printed, err := system.RunTool(ctx, directory, p.path, "-arch="+p.target, "-o", cubin, name)
+	if err != nil {
+		return "", noCode{fmt.Errorf("%s: ptxas cannot compile its PTX for %s: %w: %s", origin, p.target, err, printed)}
+	}
+	return filepath.Join(directory, cubin), checkRoom(directory)
+}
+
+func translateCubin(ctx context.Context, path string) ([]byte, error) {
+	var text bytes.Buffer
+	write := func(m program.Module) error { return m.WriteRunnable(&text) }
+	err := program.Translate(ctx, program.Request{Paths: []string{path}}, write)
+	return text.Bytes(), err
+}

@@ -1,0 +1,45 @@
+package run
+
+import (
+	"cuobjdump_to_ptxplus/cmd/internal/decode"
+	"cuobjdump_to_ptxplus/cmd/internal/report"
+	"cuobjdump_to_ptxplus/cmd/internal/wire"
+)
+
+// launchOf joins what the library has measured with what we know of the kernel.
+func launchOf(figures *wire.LaunchFigures, kernel *decode.Kernel) report.Launch {
+	launch := report.Launch{
+		Number:      int64(figures.Launch),
+		Kernel:      kernel.Declared.Name,
+		Grid:        figures.Grid,
+		Block:       figures.Block,
+		Registers:   int(kernel.Declared.Entry.Registers),
+		SharedBytes: int(figures.SharedBytes),
+		Stream:      int64(figures.Stream),
+		Instructions: report.Instructions{
+			Warp: figures.WarpInstructions, SASS: figures.SASSInstructions, PTXPlus: figures.PTXPlusInstructions,
+		},
+		Module:           kernel.Module.File.Name,
+		LineInstructions: figures.PTXPlusInstructions + figures.PTXInstructions,
+	}
+	if t := figures.Timing; figures.Timed {
+		launch.Timing = &report.Timing{
+			Cycles: t.Cycles, LaunchLatency: t.LaunchLatency, Simulated: t.SimulatorInstructions, Traffic: t.Traffic,
+			Distorted: t.Distorted,
+		}
+		launch.Circumstances = &report.Circumstances{StartCycle: t.StartCycle, Occupancy: t.Occupancy}
+		launch.CutShort = t.CutShort
+		if t.HasPower {
+			launch.Watts = &t.Watts
+		}
+	}
+	for _, counters := range figures.Slots {
+		if place, found := kernel.Place(counters.Address); found {
+			launch.Slots = append(launch.Slots, report.Slot{
+				Function: place.Function, Offset: place.Offset, SASS: place.SASS, Frames: place.Frames,
+				Lines: len(place.Instructions), SlotCounters: counters,
+			})
+		}
+	}
+	return launch
+}

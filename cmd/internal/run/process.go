@@ -1,0 +1,229 @@
+package run
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"cuobjdump_to_ptxplus/cmd/internal/decode"
+	"cuobjdump_to_ptxplus/cmd/internal/gpu"
+	"cuobjdump_to_ptxplus/cmd/internal/report"
+	"cuobjdump_to_ptxplus/cmd/internal/system"
+	"cuobjdump_to_ptxplus/cmd/internal/wire"
+	"cuobjdump_to_ptxplus/instlist"
+)
+
+// process is our end of the connection of one of the command's processes.
+type process struct {
+	report.Process
+	run  *run
+	arch instlist.Arch
+	log  simulatorLog
+	// traces is its directory for them, or "".
+	traces string
+	// The process knows these by their places here.
+	modules []*decode.Module
+	kernels []*decode.Kernel
+}
+
+// serve handles the process's messages until it ends.
+func (p *process) serve(ctx context.Context, connection io.ReadWriter) (err error) {
+	defer func() {
+		p.run.listener.Progress(nil)
+		p.removeUnfinishedTraces()
+		err = errors.Join(err, p.log.close())
+	}()
+	reader := bufio.NewReader(connection)
+	for {
+		message, err := wire.Read(reader)
+		// A process can be killed at any point.
+		if err == io.EOF || err == io.ErrUnexpectedEOF || errors.Is(err, syscall.ECONNRESET) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		known, err := p.hear(message)
+		if err != nil {
+			return err
+		}
+		if known {
+			continue
+		}
+		answer, err := p.answer(ctx, message)
+		if err != nil {
+			answer = wire.Stop{}
+		}
+		if err != nil && ctx.Err() == nil {
+			p.run.fail(err)
+		}
+		// If the process has gone, the next read tells.
+		_ = wire.Write(connection, answer)
+	}
+}
+
+// hear takes a message that needs no answer.
+func (p *process) hear(message any) (known bool, err error) {
+	switch m := message.(type) {
+	case *wire.SimulatorVersion:
+		p.Simulator = strings.TrimSpace(m.Version)
+	case *wire.Log:
+		err = p.log.write(m.Text)
+	case *wire.LaunchFigures:
+		kernel, err := byID(p.kernels, m.Kernel)
+		if err != nil {
+			return true, err
+		}
+		p.run.listener.Launched(p.Process, launchOf(m, kernel))
+	case *wire.Progress:
+		p.run.listener.Progress((*report.Progress)(m))
+	default:
+		return false, nil
+	}
+	return true, err
+}
+
+// answer replies to a question. After an error the process ends.
+func (p *process) answer(ctx context.Context, question any) (any, error) {
+	switch q := question.(type) {
+	case *wire.OpenDevice:
+		return p.open(ctx, q)
+	case *wire.LoadModule:
+		return p.loadModule(ctx, q.Code)
+	case *wire.FindKernel:
+		return p.findKernel(q)
+	case *wire.DecodeFunction:
+		return p.decodeFunction(q)
+	case *wire.DescribePlace:
+		return p.describePlace(q)
+	case *wire.ChooseLaunch:
+		return wire.Choice{Chosen: p.run.Chosen(q.Launch, q.Kernel)}, nil
+	case *wire.MakeDirectory:
+		err := p.makeDirectory()
+		return wire.Text{Text: p.Files}, err
+	case *wire.HideProgress:
+		p.run.listener.Progress(nil)
+	case *wire.LimitReached:
+		p.CutShort = true
+	case *wire.Failure:
+		if q.WithLog {
+			p.run.fail(p.log.explain(q.Message))
+		} else {
+			p.run.fail(errors.New(q.Message))
+		}
+	}
+	return wire.Done{}, nil
+}
+
+// open decides what GPU the process gets.
+func (p *process) open(ctx context.Context, question *wire.OpenDevice) (wire.Settings, error) {
+	r := p.run
+	r.mutex.Lock()
+	r.processes = append(r.processes, p)
+	p.Number = len(r.processes)
+	r.mutex.Unlock()
+	p.Program = question.Program
+
+	configuration, err := p.chooseGPU(ctx, question.FirstCode)
+	if err == nil && r.Log != "" {
+		err = p.log.open(r.Log, p.Number)
+	}
+	if err == nil && r.Trace != "" {
+		err = p.prepareTraces()
+	}
+	if err != nil {
+		return wire.Settings{}, err
+	}
+	settings := wire.Settings{
+		Cores:          uint32(runtime.GOMAXPROCS(0)),
+		Functional:     r.Functional,
+		PTX:            r.PTX,
+		Scoreboard:     r.Scoreboard,
+		Selective:      r.Chosen != nil,
+		Counted:        r.Functional && r.Counted,
+		Profile:        r.Profile,
+		TraceDirectory: p.traces,
+	}
+	if !r.needsSimulator() {
+		settings.GPU, err = configuration.With(r.Overrides).Properties(p.arch)
+		return settings, err
+	}
+	settings.GPU, settings.Bridge = configuration.Identity(p.arch), r.bridge
+	settings.ConfigurationDirectory, settings.FilesDirectory = configuration.Directory, r.Files
+	settings.Options = configuration.SimulatorOptions(r.Overrides)
+	return settings, nil
+}
+
+// chooseGPU settles the architecture, and returns the configuration without the user's overrides.
+func (p *process) chooseGPU(ctx context.Context, firstCode wire.Image) (configuration *gpu.Configuration, err error) {
+	r := p.run
+	p.arch = r.Arch
+	if p.arch == 0 && len(firstCode.Contents) > 0 {
+		if p.arch, err = r.translator.PreferredArch(ctx, firstCode.Origin, firstCode.Contents); err != nil {
+			return nil, err
+		}
+	}
+	if p.arch == 0 && r.chosen != nil {
+		p.arch = r.chosen.With(r.Overrides).Arch()
+	}
+	p.arch = cmp.Or(p.arch, gpu.DefaultArch)
+	configuration = r.chosen
+	if configuration == nil {
+		if configuration, err = r.catalog.Default(p.arch); err != nil {
+			return nil, err
+		}
+	}
+	p.Arch, p.Configuration = p.arch.String(), configuration.Directory
+	p.Overrides = map[string]string{}
+	for _, option := range configuration.With(r.Overrides).Overrides {
+		p.Overrides[option.Name] = option.Value
+	}
+	return configuration, nil
+}
+
+// prepareTraces makes the process's directory for traces. Those after the first get one within it.
+func (p *process) prepareTraces() (err error) {
+	if p.traces, err = filepath.Abs(p.run.Trace); err != nil {
+		return err
+	}
+	if p.Number > 1 {
+		p.traces = filepath.Join(p.traces, fmt.Sprint("process-", p.Number))
+	}
+	p.removeUnfinishedTraces()
+	return os.MkdirAll(p.traces, 0o777)
+}
+
+// removeUnfinishedTraces clears up after a process that ended within a kernel.
+func (p *process) removeUnfinishedTraces() {
+	if p.traces == "" {
+		return
+	}
+	for _, path := range system.PathsIn(p.traces, "kernel-*.traceg.unfinished") {
+		os.Remove(path)
+	}
+}
+
+// makeDirectory makes a new directory for the files that the process's simulator writes.
+func (p *process) makeDirectory() error {
+	if err := os.MkdirAll(p.run.Files, 0o777); err != nil {
+		return err
+	}
+	for n := 1; ; n++ {
+		path := filepath.Join(p.run.Files, fmt.Sprint("gpgpusim-files-", n))
+		err := os.Mkdir(path, 0o777)
+		if err == nil {
+			p.Files = path
+		}
+		if !errors.Is(err, os.ErrExist) {
+			return err
+		}
+	}
+}

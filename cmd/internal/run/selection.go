@@ -1,0 +1,54 @@
+package run
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cuobjdump_to_ptxplus/cmd/internal/report"
+)
+
+// Selection picks launches by their number and by their kernel. The zero value picks all.
+type Selection struct {
+	// Kernels may match a kernel's mangled name, or its C++ name with or without the parameters.
+	Kernels  *regexp.Regexp
+	launches []span
+}
+
+type span struct{ first, last uint64 }
+
+// AddLaunches reads a list such as "3,10-12,20-".
+func (s *Selection) AddLaunches(list string) error {
+	for item := range strings.SplitSeq(list, ",") {
+		from, to, isRange := strings.Cut(strings.TrimSpace(item), "-")
+		if !isRange {
+			to = from
+		}
+		first, firstErr := strconv.ParseUint(from, 10, 64)
+		last, lastErr := strconv.ParseUint(to, 10, 64)
+		if to == "" {
+			last, lastErr = math.MaxUint64, nil
+		}
+		if firstErr != nil || lastErr != nil || first == 0 || last < first {
+			return fmt.Errorf("%q is not a launch or a range of them; they count from 1, as in 3,10-12", item)
+		}
+		s.launches = append(s.launches, span{first, last})
+	}
+	return nil
+}
+
+// Restricts reports whether a launch could be left out.
+func (s *Selection) Restricts() bool { return s.Kernels != nil || s.launches != nil }
+
+// Chooses reports whether a launch is both in the list and of a kernel that matches.
+func (s *Selection) Chooses(launch uint64, kernel string) bool {
+	holds := func(r span) bool { return r.first <= launch && launch <= r.last }
+	if s.launches != nil && !slices.ContainsFunc(s.launches, holds) {
+		return false
+	}
+	names := []string{kernel, report.Demangled(kernel), report.ShortName(kernel)}
+	return s.Kernels == nil || slices.ContainsFunc(names, s.Kernels.MatchString)
+}

@@ -1,0 +1,131 @@
+package wire
+
+// A row is 32 bits for each lane of a warp, and a mask is a bit for each. An operand names a row by its number: those
+// below FirstPoolRow are the warp's own, and the others are the function's Pool, which all warps share.
+const FirstPoolRow = 1024
+
+// Masks come in pairs, of which the odd one is the complement of the even one. So !p costs nothing, as a source or as
+// a result. A warp has MaskCount, and nothing writes the first pair.
+const (
+	MaskFalse = 0
+	MaskTrue  = 1
+	MaskCount = 256
+)
+
+// MaxOperands is what a sparse matrix product needs.
+const MaxOperands = 18
+
+// NoCounter is the value of Control.WriteCounter and Control.ReadCounter that names none.
+const NoCounter = 7
+
+// Function is the code of a kernel, or of a function that it calls, ready to execute.
+type Function struct {
+	Name    string
+	Address uint32
+	// End is the address of the next function. Refusal says why this one cannot run, or is empty.
+	End     uint64
+	Refusal string
+	// Rows is how many a warp needs to execute it.
+	Rows       uint32
+	Pool       []PoolRow
+	Modifiers  []Modifiers
+	Operations []Operation
+	Slots      []Slot
+	// These have an element for each slot in a run that needs them, and are empty otherwise.
+	Timings    []SlotTiming
+	TraceLines []TraceLine
+}
+
+// Source says where a PoolRow's value comes from.
+type Source uint8
+
+const (
+	SourceLiteral Source = iota // Offset itself
+	SourceBank                  // the word at Offset of the constant bank Index
+	SourceSection               // the address of the section Index, plus Offset as a signed number
+)
+
+// PoolRow is the same in every lane, and throughout a launch: (value >> Shift) & Keep ^ Flip.
+type PoolRow struct {
+	Source Source
+	Index  uint32
+	Offset uint32
+	Shift  uint8
+	Keep   uint32
+	Flip   uint32
+}
+
+// Operation is one step of a slot. It runs for the active lanes that are in its Guard, unless there are none.
+type Operation struct {
+	Op    Op
+	Guard uint8
+	// AllLanes lets it write the other lanes too, which is faster, and is what a uniform register needs.
+	AllLanes  bool
+	Immediate int32
+	// Modifiers is an index of Function.Modifiers.
+	Modifiers uint32
+	// Operands are rows and masks, the results first. An operation reads all of its sources before it writes.
+	Operands [MaxOperands]uint16
+}
+
+// Slot is one SASS instruction.
+type Slot struct {
+	// Offset is the address that cuobjdump prints.
+	Offset uint32
+	// Operations is how many it has. They follow those of the slot before.
+	Operations uint32
+	// Run is how many slots from this one on the same lanes execute one after another, whatever happens in them.
+	Run uint32
+	// Lines is how many instructions of PTXPlus it has.
+	Lines uint8
+	// A lane passes the slot's guard if it is in one of Guards, once the first GuardOperations have run.
+	Guards          []uint8
+	GuardOperations uint8
+}
+
+// Control is how the compiler has scheduled a SASS instruction.
+type Control struct {
+	Stall        uint8
+	Yield        bool
+	WriteCounter uint8
+	ReadCounter  uint8
+	WaitMask     uint8
+}
+
+// SourceRegister is a general register that a slot reads, and the first register of its operand.
+type SourceRegister struct {
+	Number  uint8
+	Operand uint8
+}
+
+// SlotTiming is what the timing model needs to know of a slot.
+type SlotTiming struct {
+	SASS string
+	// Unit is an index of Module.Units.
+	Unit uint32
+	// Bytes reach to the next slot, so on sm_5x and sm_6x they take in a scheduling word.
+	Bytes uint32
+	// Scheduled is false if the listing had no encodings, and so no Control.
+	Scheduled bool
+	Control   Control
+	// Mistimed tells that the timing model lacks something that the instruction does.
+	Mistimed      bool
+	ReadsConstant bool
+	// Reads and Writes name registers of every kind for the scoreboard. No name is 0.
+	Reads  []uint32
+	Writes []uint32
+	// The general registers that it reads and writes, and the operands that it keeps in the reuse cache.
+	Sources []SourceRegister
+	Results []uint8
+	Kept    []uint8
+}
+
+// TraceLine is the fixed parts of a slot's line in a trace: Start MASK Middle [ADDRESSES] End.
+type TraceLine struct {
+	Start  string
+	Middle string
+	End    string
+	// Bytes is the width of its access, or 0 if it has no address.
+	Bytes   uint32
+	Generic bool
+}

@@ -1,0 +1,66 @@
+package wire
+
+// Settings are what `run` has decided for a process.
+type Settings struct {
+	GPU Properties
+	// Cores is how many of the host's threads may execute blocks.
+	Cores uint32
+	// Functional tells that no launch is timed.
+	Functional bool
+	PTX        bool
+	Scoreboard bool
+	// Selective tells that `run` has to be asked about each launch.
+	Selective bool
+	// Counted asks for the figures of launches although none is timed, and Profile for those of each instruction.
+	Counted bool
+	Profile bool
+	// TraceDirectory is empty if no traces are wanted.
+	TraceDirectory string
+
+	// Bridge is the path of the library that drives the simulator. If it is empty, so is all that follows.
+	Bridge string
+	// ConfigurationDirectory has the files that the options name, and FilesDirectory any checkpoint to resume from.
+	ConfigurationDirectory string
+	FilesDirectory         string
+	Options                []Option
+}
+
+// Option is one of the simulator's options, with its dash. A switch may have no value.
+type Option struct {
+	Name  string
+	Value string
+	// Typed tells that it was given on the command line.
+	Typed bool
+}
+
+// Properties describe the GPU.
+type Properties struct {
+	Name string
+	// Arch is 75 for sm_75.
+	Arch int32
+
+	// These come from the configuration. Where the simulator is loaded, it has the last word on them.
+	Multiprocessors            uint32
+	ThreadsPerMultiprocessor   uint32
+	BlocksPerMultiprocessor    uint32
+	RegistersPerMultiprocessor uint32
+	RegistersPerBlock          uint32
+	SharedPerMultiprocessor    uint32
+	L2Bytes                    uint32
+	ClockKHz                   uint32
+	MemoryClockKHz             uint32
+	MemoryBusBits              uint32
+	ConcurrentKernels          uint32
+
+	// These come from the architecture; instlist.Limits explains them.
+	ReservedShared   uint32
+	SharedGranule    uint32
+	SharedOptIn      bool
+	RegisterParts    uint32
+	SinglesPerDouble uint32
+	SyncDepthLimit   bool
+
+	// The addresses that kernels can reach. The runtime takes all of its memory from here.
+	FirstAddress uint64
+	AddressBytes uint64
+}

@@ -1,0 +1,185 @@
+// Launches, kernels' attributes and occupancy.
+#include "cuda/api/declarations.h"
+#include "cuda/requests.h"
+#include "occupancy.h"
+
+namespace ptxplus::runtime {
+namespace {
+
+KernelCall kernelCall(const void* function, dim3 grid, dim3 block, void** arguments, size_t sharedBytes) {
+  const auto clamped = static_cast<unsigned>(std::min<size_t>(sharedBytes, UINT32_MAX));
+  return makeKernelCall({const_cast<void*>(function), grid, block, clamped, arguments, nullptr});
+}
+
+void setAttribute(Function& function, cudaFuncAttribute attribute, int value) {
+  const Kernel& kernel = kernelOf(function);
+  switch (attribute) {
+    case cudaFuncAttributeMaxDynamicSharedMemorySize:
+      require(value >= 0 && int64_t{value} + kernel.sharedBytes <= occupancy::optInSharedLimit(gpu().properties));
+      function.settings.dynamicSharedLimit = value;
+      return;
+    case cudaFuncAttributePreferredSharedMemoryCarveout:
+      require(value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared);
+      function.settings.carveout = value;
+      return;
+    case cudaFuncAttributeRequiredClusterWidth:
+    case cudaFuncAttributeRequiredClusterHeight:
+    case cudaFuncAttributeRequiredClusterDepth:
+      require(value >= 0);
+      if (value > 1) unsupported("a cluster launch");
+      return;
+    case cudaFuncAttributeNonPortableClusterSizeAllowed:
+    case cudaFuncAttributeClusterSchedulingPolicyPreference:
+      return;
+    default:
+      throw Error{cudaErrorInvalidValue};
+  }
+}
+
+uint32_t activeBlocks(Function& function, int threads, size_t sharedBytes) {
+  const Kernel& kernel = kernelOf(function);
+  require(threads > 0);
+  if (sharedBytes > dynamicSharedLimit(function)) return 0;
+  return occupancy::blocksPerMultiprocessor(gpu().properties, kernel, threads, sharedBytes);
+}
+
+}  // namespace
+
+EXPORT cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments, size_t sharedBytes,
+                                    cudaStream_t stream) {
+  return call([&] { submitKernel(kernelCall(function, grid, block, arguments, sharedBytes), stream); });
+}
+
+EXPORT cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                                               size_t sharedBytes, cudaStream_t stream) {
+  return call([&] {
+    KernelCall launch = kernelCall(function, grid, block, arguments, sharedBytes);
+    makeCooperative(launch);
+    submitKernel(std::move(launch), stream);
+  });
+}
+
+EXPORT cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function, void** arguments) {
+  return call([&] {
+    require(config != nullptr);
+    KernelCall launch = kernelCall(function, config->gridDim, config->blockDim, arguments, config->dynamicSmemBytes);
+    applyAttributes(launch, config->attrs, config->numAttrs);
+    submitKernel(std::move(launch), config->stream);
+  });
+}
+
+cudaError_t functionAttributes(cudaFuncAttributes* attributes, const void* symbol) {
+  return call([&] {
+    require(attributes != nullptr);
+    Function& function = functionOf(symbol);
+    const Kernel& kernel = kernelOf(function);
+    *attributes = {};
+    attributes->sharedSizeBytes = kernel.sharedBytes;
+    attributes->constSizeBytes = kernel.constantBytes;
+    attributes->localSizeBytes = kernel.localBytes;
+    attributes->maxThreadsPerBlock = static_cast<int>(occupancy::maxBlockThreads(gpu().properties, kernel));
+    attributes->numRegs = static_cast<int>(kernel.registers);
+    attributes->ptxVersion = kernel.arch;
+    attributes->binaryVersion = kernel.arch;
+    attributes->maxDynamicSharedSizeBytes = static_cast<int>(dynamicSharedLimit(function));
+    attributes->preferredShmemCarveout = function.settings.carveout;
+  });
+}
+
+EXPORT cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
+  return functionAttributes(attributes, function);
+}
+
+EXPORT cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
+  return call([&] {
+    setAttribute(functionOf(function), attribute, value);
+    functionOf(function).settings.overridden.insert(attribute);
+  });
+}
+
+// The configuration decides how shared memory and L1 are divided.
+EXPORT cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache config) {
+  return call([&] {
+    gpu(functionOf(function).binary->image);
+    require(static_cast<unsigned>(config) <= cudaFuncCachePreferEqual);
+  });
+}
+
+// Banks are four bytes wide from Maxwell on.
+EXPORT cudaError_t cudaFuncSetSharedMemConfig(const void* function, cudaSharedMemConfig config) {
+  return call([&] {
+    gpu(functionOf(function).binary->image);
+    require(static_cast<unsigned>(config) <= cudaSharedMemBankSizeEightByte);
+  });
+}
+
+EXPORT cudaError_t cudaFuncGetName(const char** name, const void* function) {
+  return call([&] { at(name) = functionOf(function).name.c_str(); });
+}
+
+EXPORT cudaError_t cudaFuncGetParamInfo(const void* function, size_t index, size_t* offset, size_t* bytes) {
+  return call([&] {
+    const Kernel& kernel = kernelOf(functionOf(function));
+    require(index < kernel.parameters.size());
+    at(offset) = kernel.parameters[index].offset;
+    if (bytes != nullptr) *bytes = kernel.parameters[index].size;
+  });
+}
+
+// These served devices without double precision. All that we simulate have it.
+
+EXPORT cudaError_t cudaSetDoubleForDevice(double* /*value*/) { return cudaSuccess; }
+
+EXPORT cudaError_t cudaSetDoubleForHost(double* /*value*/) { return cudaSuccess; }
+
+EXPORT cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* symbol) {
+  return call([&] { at(function) = reinterpret_cast<cudaFunction_t>(&functionOf(symbol)); });
+}
+
+EXPORT cudaError_t cudaGetKernel(CUkern_st** kernel, const void* symbol) {
+  return call([&] { at(kernel) = reinterpret_cast<CUkern_st*>(&functionOf(symbol)); });
+}
+
+EXPORT cudaError_t cudaKernelSetAttributeForDevice(CUkern_st* kernel, cudaFuncAttribute attribute, int value,
+                                                   int device) {
+  return call([&] {
+    requireDevice(device);
+    Function& function = functionOf(kernel);
+    if (function.settings.overridden.count(attribute) == 0) setAttribute(function, attribute, value);
+  });
+}
+
+EXPORT cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* function,
+                                                                          int threads, size_t sharedBytes,
+                                                                          unsigned flags) {
+  return call([&] {
+    requireFlags(flags, cudaOccupancyDisableCachingOverride);
+    at(blocks) = static_cast<int>(activeBlocks(functionOf(function), threads, sharedBytes));
+  });
+}
+
+EXPORT cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int threads,
+                                                                 size_t sharedBytes) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads, sharedBytes, 0);
+}
+
+EXPORT cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, const void* symbol, int blocks,
+                                                             int threads) {
+  return call([&] {
+    Function& function = functionOf(symbol);
+    require(blocks > 0 && activeBlocks(function, threads, 0) >= static_cast<uint32_t>(blocks));
+    size_t fitting = 0;
+    size_t tooMuch = dynamicSharedLimit(function) + 1;
+    while (tooMuch - fitting > 1) {
+      const size_t middle = (fitting + tooMuch) / 2;
+      if (activeBlocks(function, threads, middle) >= static_cast<uint32_t>(blocks)) {
+        fitting = middle;
+      } else {
+        tooMuch = middle;
+      }
+    }
+    at(sharedBytes) = fitting;
+  });
+}
+
+}  // namespace ptxplus::runtime

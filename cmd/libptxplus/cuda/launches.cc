@@ -1,0 +1,144 @@
+// What makes a launch valid.
+#include <cstdlib>
+#include <cstring>
+
+#include "cuda/requests.h"
+#include "occupancy.h"
+
+namespace ptxplus::runtime {
+namespace {
+
+Dim3 checkedShape(dim3 shape, Dim3 most) {
+  const Dim3 checked = {shape.x, shape.y, shape.z};
+  require(checked.count() != 0 && shape.x <= most.x && shape.y <= most.y && shape.z <= most.z,
+          cudaErrorInvalidConfiguration);
+  return checked;
+}
+
+// Reads the list of keys and values that cuLaunchKernel takes in place of pointers to the arguments.
+Range packedArguments(void* const* extra) {
+  enum : uint64_t { kEnd, kBufferPointer, kBufferSize };
+  Range packed;
+  for (; addressOf(extra[0]) != kEnd; extra += 2) {
+    if (addressOf(extra[0]) == kBufferPointer) {
+      packed.start = addressOf(extra[1]);
+    } else {
+      require(addressOf(extra[0]) == kBufferSize);
+      packed.size = at(static_cast<const size_t*>(extra[1]));
+    }
+  }
+  return packed;
+}
+
+std::vector<uint8_t> parameterBytes(const Kernel& kernel, const cudaKernelNodeParams& request) {
+  require(request.kernelParams == nullptr || request.extra == nullptr);
+  size_t size = 0;
+  for (const Parameter& parameter : kernel.parameters) size = std::max<size_t>(size, parameter.offset + parameter.size);
+  std::vector<uint8_t> bytes(size);
+  if (size == 0) return bytes;
+  if (request.extra != nullptr) {
+    const Range packed = packedArguments(request.extra);
+    require(packed.start != 0 && packed.size >= size);
+    std::memcpy(bytes.data(), pointerTo(packed.start), size);
+    return bytes;
+  }
+  require(request.kernelParams != nullptr);
+  for (size_t i = 0; i < kernel.parameters.size(); i++) {
+    require(request.kernelParams[i] != nullptr);
+    std::memcpy(bytes.data() + kernel.parameters[i].offset, request.kernelParams[i], kernel.parameters[i].size);
+  }
+  return bytes;
+}
+
+bool launchesBlock() {
+  static const char* const setting = std::getenv("CUDA_LAUNCH_BLOCKING");
+  static const bool blocking = setting != nullptr && std::strcmp(setting, "1") == 0;
+  return blocking;
+}
+
+}  // namespace
+
+const Kernel& kernelOf(Function& function) { return gpu(function.binary->image).kernel(function); }
+
+uint32_t dynamicSharedLimit(Function& function) {
+  const uint32_t staticBytes = kernelOf(function).sharedBytes;
+  const uint32_t limit = occupancy::defaultSharedLimit(gpu().properties);
+  return function.settings.dynamicSharedLimit.value_or(limit - std::min(limit, staticBytes));
+}
+
+KernelCall makeKernelCall(const cudaKernelNodeParams& request) {
+  KernelCall call;
+  call.symbol = request.func;
+  Function& function = functionOf(request.func);
+  const Kernel& kernel = kernelOf(function);
+  Context& context = gpu();
+  Launch& launch = call.launch;
+  launch.kernel = &kernel;
+  launch.grid = checkedShape(request.gridDim, kMaxGrid);
+  launch.block = checkedShape(request.blockDim, kMaxBlock);
+
+  const uint64_t threads = launch.block.count();
+  require(threads <= occupancy::maxBlockThreads(context.properties), cudaErrorInvalidConfiguration);
+  require(kernel.maxThreads == 0 || threads <= kernel.maxThreads, cudaErrorInvalidConfiguration);
+  require(request.sharedMemBytes <= dynamicSharedLimit(function));
+  launch.dynamicSharedBytes = request.sharedMemBytes;
+  launch.blocksPerMultiprocessor =
+      occupancy::blocksPerMultiprocessor(context.properties, kernel, threads, request.sharedMemBytes);
+  require(launch.blocksPerMultiprocessor != 0, cudaErrorLaunchOutOfResources);
+
+  launch.stackBytes = context.resources.limits[cudaLimitStackSize];
+  launch.parameters = parameterBytes(kernel, request);
+  return call;
+}
+
+void makeCooperative(KernelCall& call) {
+  const uint64_t resident = uint64_t{call.launch.blocksPerMultiprocessor} * gpu().properties.multiprocessors;
+  require(call.launch.grid.count() <= resident, cudaErrorCooperativeLaunchTooLarge);
+  call.cooperative = true;
+}
+
+void applyAttribute(KernelCall& call, cudaLaunchAttributeID id, const cudaLaunchAttributeValue& value) {
+  // By number, since the toolkit may be older than the program.
+  constexpr int kPreferredClusterDimension = 11;
+  constexpr int kPreferredCarveout = 14;
+  switch (static_cast<int>(id)) {
+    case cudaLaunchAttributeCooperative:
+      call.cooperative = false;
+      if (value.cooperative != 0) makeCooperative(call);
+      return;
+    case cudaLaunchAttributePriority:
+      call.priority = std::clamp(value.priority, kGreatestPriority, kLeastPriority);
+      return;
+    case cudaLaunchAttributeClusterDimension:
+      if (value.clusterDim.x > 1 || value.clusterDim.y > 1 || value.clusterDim.z > 1) unsupported("a cluster launch");
+      return;
+    // These allow what we need not do, or are hints.
+    case cudaLaunchAttributeIgnore:
+    case cudaLaunchAttributeAccessPolicyWindow:
+    case cudaLaunchAttributeClusterSchedulingPolicyPreference:
+    case cudaLaunchAttributeProgrammaticStreamSerialization:
+    case cudaLaunchAttributeMemSyncDomainMap:
+    case cudaLaunchAttributeMemSyncDomain:
+    case kPreferredClusterDimension:
+    case kPreferredCarveout:
+      return;
+    case cudaLaunchAttributeSynchronizationPolicy:
+      throw Error{cudaErrorInvalidValue};
+    default:
+      unsupported("launch attribute " + std::to_string(id));
+  }
+}
+
+void applyAttributes(KernelCall& call, const cudaLaunchAttribute* attributes, unsigned count) {
+  require(attributes != nullptr || count == 0);
+  for (unsigned i = 0; i < count; i++) applyAttribute(call, attributes[i].id, attributes[i].val);
+}
+
+void submitKernel(KernelCall call, cudaStream_t stream) {
+  Context& context = gpu();
+  Stream& target = context.streams[stream];
+  if (launchesBlock() && !target.capture) return context.streams.complete(target, std::move(call));
+  context.streams.submit(target, std::move(call));
+}
+
+}  // namespace ptxplus::runtime

@@ -1,0 +1,153 @@
+// The Device that the runtime sees. It sends each launch to the timing model or past it, and reports on them.
+#include <cerrno>
+#include <map>
+
+#include "engine/inside.h"
+#include "engine/report.h"
+#include "engine/runner.h"
+#include "engine/simulator.h"
+#include "linkage/confine.h"
+#include "wire/connection.h"
+
+namespace ptxplus {
+namespace {
+
+// The runtime calls a module directly, so that is a way into the engine too.
+class EngineModule : public Module {
+ public:
+  explicit EngineModule(std::unique_ptr<Module> module) : module_(std::move(module)) { variables = module_->variables; }
+
+  const Kernel* kernel(const std::string& name) override {
+    return inside([&] { return module_->kernel(name); });
+  }
+
+  void reset() override {
+    inside([&] { module_->reset(); });
+  }
+
+ private:
+  std::unique_ptr<Module> module_;
+};
+
+class Engine : public Device {
+ public:
+  Engine(Host& host, wire::Settings settings) : settings_(std::move(settings)) {
+    Simulator simulator = settings_.bridge.empty() ? Simulator{} : loadSimulator(host, settings_);
+    timed_ = std::move(simulator.timed);
+    runner_ = simulator.ptx ? std::move(simulator.ptx) : makeSassRunner(host, settings_);
+  }
+
+  const Properties& properties() override { return settings_.gpu; }
+
+  std::unique_ptr<Module> load(const void* image, size_t bytes) override {
+    auto table = ask<wire::Module>(wire::LoadModule{imageAt(image, bytes)});
+    if (table.id == 0) return nullptr;
+    return inside([&] { return std::make_unique<EngineModule>(runner_->load(std::move(table))); });
+  }
+
+  bool canStart(const Launch&) override {
+    return running_.size() < std::max(settings_.gpu.concurrentKernels, 1U) && (!timed_ || timed_->canStart());
+  }
+
+  void start(const Launch& launch) override {
+    const bool chosen =
+        !settings_.selective || ask<wire::Choice>(wire::ChooseLaunch{launch.id, launch.kernel->name}).chosen;
+    TimedScheduler* timed = chosen ? timed_.get() : nullptr;
+    Running& running = running_[launch.id];
+    running.launch = launch;
+    running.isCounted = chosen && settings_.counted;
+    running.startCycle = cycles();
+    running.job = inside([&] { return runner_->start(running.launch, timed, chosen); });
+  }
+
+  std::vector<Completion> advance() override {
+    return inside([&] {
+      std::vector<Completion> ended = advanceBriefly();
+      if (!ended.empty()) {
+        progress_.hide();
+      } else if (!running_.empty() && progress_.due()) {
+        showProgress();
+      }
+      return ended;
+    });
+  }
+
+  void copiedToDevice(Range range) override {
+    inside([&] {
+      runner_->copiedToDevice(range);
+      if (timed_) timed_->copiedToDevice(range);
+    });
+  }
+
+  uint64_t cycles() override { return runner_->cycles() + (timed_ ? timed_->cycles() : 0); }
+
+ private:
+  struct Running {
+    Launch launch;
+    std::unique_ptr<Job> job;
+    // Its figures are reported although it is not timed.
+    bool isCounted = false;
+    uint64_t startCycle = 0;
+    Progress::Clock::time_point started = Progress::Clock::now();
+  };
+
+  std::vector<Completion> advanceBriefly() {
+    std::vector<uint64_t> ended = runner_->advance();
+    if (timed_ && !timed_->idle()) {
+      for (TimedResult& result : timed_->advance()) {
+        const Running& running = running_.at(result.launch);
+        // The figures of a kernel that faulted would be those of some part of it.
+        if (!running.job->fault()) reportLaunch(running.launch, *running.job, &result, settings_.profile);
+        if (!result.timing.cutShort) ended.push_back(result.launch);
+      }
+    }
+    std::vector<Completion> completions = finish(ended);
+    if (timed_ && timed_->limitReached()) cutShort();
+    return completions;
+  }
+
+  std::vector<Completion> finish(const std::vector<uint64_t>& ended) {
+    std::vector<Completion> completions;
+    std::optional<Fault> fault;
+    for (const uint64_t id : ended) {
+      const Running& running = running_.at(id);
+      Job& job = *running.job;
+      completions.push_back({id, job.fault()});
+      if (job.fault()) {
+        fault = job.fault();
+      } else {
+        job.complete();
+        if (running.isCounted) reportLaunch(running.launch, job, nullptr, settings_.profile);
+      }
+      running_.erase(id);
+    }
+    if (fault) {
+      runner_->stop();
+      if (timed_) timed_->stop();
+      for (const auto& [id, running] : running_) completions.push_back({id, fault});
+      running_.clear();
+    }
+    return completions;
+  }
+
+  void showProgress() {
+    const Running& oldest = running_.begin()->second;
+    progress_.show(oldest.launch, oldest.job->finishedBlocks(), cycles() - oldest.startCycle, oldest.started);
+  }
+
+  wire::Settings settings_;
+  std::unique_ptr<TimedScheduler> timed_;
+  std::unique_ptr<Runner> runner_;
+  std::map<uint64_t, Running> running_;
+  Progress progress_;
+};
+
+}  // namespace
+
+Device& openDevice(Host& host, const void* image, size_t bytes) {
+  auto settings = ask<wire::Settings>(wire::OpenDevice{program_invocation_name, imageAt(image, bytes)});
+  watchForCrashes(settings.bridge.empty() ? "our library" : "the simulator");
+  return *inside([&] { return new Engine(host, std::move(settings)); });
+}
+
+}  // namespace ptxplus

@@ -1,0 +1,132 @@
+#include "engine/functional.h"
+
+#include <algorithm>
+
+namespace ptxplus {
+namespace {
+
+// These count instructions of warps, of which a core executes some hundreds in a microsecond.
+
+// What a warp executes before the next one does. The warps of a block thus go roughly in step, as on a GPU.
+constexpr unsigned kWarpShare = 256;
+constexpr uint64_t kBlockShare = 1 << 18;
+// Less than this is done sooner than another thread wakes up.
+constexpr uint64_t kWorthHelping = 4096;
+// Taking less than this at once, threads would spend their time on telling each other.
+constexpr uint64_t kWorthTaking = 8192;
+
+void runBlock(Block& block, Executor& executor) {
+  const uint64_t end = executor.instructions + kBlockShare;
+  bool moving = true;
+  while (moving && executor.instructions < end) {
+    moving = false;
+    for (Warp& warp : block.warps) {
+      if (warp.next() == nullptr) continue;
+      warp.run(executor, kWarpShare);
+      moving = moving || !warp.rests();
+    }
+  }
+}
+
+}  // namespace
+
+void FunctionalScheduler::start(std::shared_ptr<Grid> grid) {
+  Running& running = running_.emplace_back();
+  const uint64_t capacity = uint64_t{grid->properties.multiprocessors} * grid->launch.blocksPerMultiprocessor;
+  running.places.resize(std::min(capacity, grid->launch.grid.count()));
+  running.shares.resize(workers_.threads);
+  grid->executors.resize(workers_.threads);
+  running.grid = std::move(grid);
+}
+
+void FunctionalScheduler::takeTurn(Running& running, uint32_t place, Share& share, Executor& executor) const {
+  Grid& grid = *running.grid;
+  std::unique_ptr<Block>& block = running.places[place].block;
+  if (!block) {
+    if (share.spareBlocks.empty()) share.spareBlocks.push_back(std::make_unique<Block>(grid));
+    block = std::move(share.spareBlocks.back());
+    share.spareBlocks.pop_back();
+    const uint32_t multiprocessors = grid.properties.multiprocessors;
+    block->start(running.places[place].number, place % multiprocessors, place / multiprocessors * grid.warpsInBlock);
+  }
+  const uint64_t before = executor.instructions;
+  executor.clockOffset = cycles_ - before;
+  runBlock(*block, executor);
+  share.instructions += executor.instructions - before;
+  share.cycles += executor.cycles() - cycles_;
+  if (!block->finished()) return;
+  share.finishedBlocks++;
+  share.spareBlocks.push_back(std::move(block));
+}
+
+void FunctionalScheduler::takeTurns(Running& running, unsigned thread) {
+  Executor& executor = running.grid->executor(thread);
+  Share& share = running.shares[thread];
+  const auto turns = static_cast<uint32_t>(turns_.size());
+  while (true) {
+    const uint32_t first = nextTurn_.fetch_add(running.batch, std::memory_order_relaxed);
+    if (first >= turns) return;
+    const uint32_t end = std::min(first + running.batch, turns);
+    executor.beginTurns(order_, first);
+    for (uint32_t turn = first; turn < end && !running.grid->faulted(); turn++) {
+      takeTurn(running, turns_[turn], share, executor);
+    }
+    executor.endTurns(end);
+    if (thread == 0 && share.instructions >= kWorthHelping) callHelpers();
+  }
+}
+
+void FunctionalScheduler::callHelpers() {
+  if (help_ != nullptr) workers_.call(*std::exchange(help_, nullptr));
+}
+
+void FunctionalScheduler::runRound(Running& running) {
+  Grid& grid = *running.grid;
+  turns_.clear();
+  for (uint32_t index = 0; index < running.places.size(); index++) {
+    Place& place = running.places[index];
+    if (!place.block && running.startedBlocks == grid.launch.grid.count()) continue;
+    if (!place.block) place.number = running.startedBlocks++;
+    turns_.push_back(index);
+  }
+  nextTurn_ = 0;
+  order_.restart();
+
+  const std::function<void(unsigned)> help = [&](unsigned thread) { takeTurns(running, thread); };
+  help_ = workers_.threads > 1 && turns_.size() > 1 && grid.observer == nullptr ? &help : nullptr;
+  if (lastRoundWasLong_) callHelpers();
+  takeTurns(running, 0);
+  workers_.dismiss();
+
+  uint64_t instructions = 0;
+  for (Share& share : running.shares) {
+    cycles_ += std::exchange(share.cycles, 0);
+    instructions += std::exchange(share.instructions, 0);
+    grid.finishedBlocks += std::exchange(share.finishedBlocks, 0);
+  }
+  lastRoundWasLong_ = instructions >= kWorthHelping;
+  // A block that waits for its turn would wait for the whole batch before its own.
+  const bool waits =
+      std::any_of(grid.executors.begin(), grid.executors.end(),
+                  [](const std::unique_ptr<Executor>& executor) { return executor && executor->hasWaited; });
+  const uint64_t worthTaking = kWorthTaking * turns_.size() / (instructions + 1);
+  const uint64_t forEvenEnds = turns_.size() / (8 * workers_.threads);
+  running.batch = waits ? 1 : std::max<uint64_t>(std::min(worthTaking, forEvenEnds), 1);
+}
+
+std::vector<std::shared_ptr<Grid>> FunctionalScheduler::advance() {
+  std::vector<std::shared_ptr<Grid>> ended;
+  for (auto running = running_.begin(); running != running_.end();) {
+    runRound(*running);
+    const Grid& grid = *running->grid;
+    if (grid.faulted() || grid.finishedBlocks == grid.launch.grid.count()) {
+      ended.push_back(running->grid);
+      running = running_.erase(running);
+    } else {
+      ++running;
+    }
+  }
+  return ended;
+}
+
+}  // namespace ptxplus

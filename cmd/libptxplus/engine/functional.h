@@ -1,0 +1,70 @@
+// Runs grids without timing, on all cores.
+//
+// A grid runs in rounds. It has a place for each block that the GPU would hold at once, and in a round the block of
+// each place has one turn, until it ends, waits for another block, or has had its share. New blocks then fill the
+// places that are free. None of that depends on the number of cores; machine/order.h sees to the rest.
+#pragma once
+
+#include <list>
+#include <memory>
+#include <vector>
+
+#include "engine/workers.h"
+#include "machine/block.h"
+
+namespace ptxplus {
+
+class FunctionalScheduler {
+ public:
+  explicit FunctionalScheduler(unsigned cores) : workers_(cores) {}
+
+  void start(std::shared_ptr<Grid> grid);
+  // Runs a round of each grid, and returns those that have ended, which may be none.
+  std::vector<std::shared_ptr<Grid>> advance();
+  // Drops every grid.
+  void stop() { running_.clear(); }
+  // The clock that kernels read. It gains a cycle with each instruction of a warp.
+  uint64_t cycles() const { return cycles_; }
+
+ private:
+  struct Place {
+    uint64_t number = 0;
+    // Null until the block's first turn, and after its last.
+    std::unique_ptr<Block> block;
+  };
+  // What one thread keeps of a grid.
+  struct alignas(64) Share {
+    std::vector<std::unique_ptr<Block>> spareBlocks;
+    // In this round.
+    uint64_t cycles = 0;
+    uint64_t instructions = 0;
+    uint64_t finishedBlocks = 0;
+  };
+  struct Running {
+    std::shared_ptr<Grid> grid;
+    std::vector<Place> places;
+    std::vector<Share> shares;
+    uint64_t startedBlocks = 0;
+    // How many turns a thread takes at once.
+    uint32_t batch = 1;
+  };
+
+  void runRound(Running& running);
+  void takeTurns(Running& running, unsigned thread);
+  void takeTurn(Running& running, uint32_t place, Share& share, Executor& executor) const;
+  void callHelpers();
+
+  Workers workers_;
+  std::list<Running> running_;
+  uint64_t cycles_ = 0;
+
+  // The places of this round's turns, and the first turn that no thread has taken.
+  std::vector<uint32_t> turns_;
+  alignas(64) std::atomic<uint32_t> nextTurn_{0};
+  Order order_;
+  // What helpers are to do, if they may be called and have not been.
+  const std::function<void(unsigned)>* help_ = nullptr;
+  bool lastRoundWasLong_ = false;
+};
+
+}  // namespace ptxplus

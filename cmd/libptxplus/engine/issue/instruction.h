@@ -1,0 +1,36 @@
+// A SASS instruction as the issue model sees it. Nothing in this directory needs the simulator.
+#pragma once
+
+#include "machine/code.h"
+
+namespace ptxplus::timing {
+
+using Cycle = uint64_t;
+constexpr Cycle kNever = UINT64_MAX;
+
+using wire::Control;
+using wire::kNoCounter;
+using wire::Pipe;
+
+constexpr bool isSimulators(Pipe pipe) { return pipe <= Pipe::memory; }
+
+// The stages that the simulator puts between the issue of an instruction and its unit, and after the unit.
+constexpr unsigned kStagesBeforeUnit = 3;
+constexpr unsigned kStagesAfterUnit = 2;
+
+struct Instruction {
+  const Slot* slot = nullptr;
+  const wire::SlotTiming* facts = nullptr;
+  // As the configured GPU has it.
+  const wire::Unit* unit = nullptr;
+  // Where it lies for the instruction cache.
+  uint64_t pc = 0;
+  // If not, the scoreboard decides when it issues.
+  bool followsControlBits = false;
+
+  const Control& control() const { return facts->control; }
+  // It is the first of two that issue in one cycle, on sm_5x and sm_6x.
+  bool beginsPair() const { return followsControlBits && control().stall == 0 && !control().yield; }
+};
+
+}  // namespace ptxplus::timing

@@ -1,0 +1,83 @@
+// When one warp may issue its next instruction, and what kept it waiting.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/figures.h"
+#include "engine/issue/counters.h"
+#include "engine/issue/instruction.h"
+#include "machine/issue.h"
+
+namespace ptxplus::timing {
+
+class Schedule {
+ public:
+  // An instruction between its issue and its end.
+  struct InFlight {
+    unsigned id;  // warp_inst_t::get_uid
+    const Instruction* instruction;
+    SlotCounters* counters;
+    Cycle issued;
+    unsigned threads;
+    bool isAsyncCopy;
+    // It loads through a cache.
+    bool isLong;
+  };
+
+  void begin(Cycle now);
+
+  // The instruction that issues next. While the warp waits at a barrier it is a guess, and may be null.
+  const Instruction* next() const { return next_; }
+  uint64_t nextPc() const { return nextPc_; }
+  // The first cycle in which it may issue, as far as is known.
+  Cycle readyAt() const { return readyAt_; }
+  bool awaitsLongLoad() const;
+  bool hasMemoryInFlight() const;
+
+  // These tell why the next instruction has not issued yet.
+  void fetched(Cycle now) { fetchedAt_ = now + 1; }
+  void collided(Cycle now);
+  void offered() { ++offers_; }
+
+  // The next instruction issues. Its unit takes it in the cycle `start`.
+  void issued(const InFlight& flight, const std::optional<Wait>& wait, Cycle start);
+  void proceedTo(const Instruction* next);
+  void sourcesRead(unsigned id, Cycle cycle);
+  void resultReady(unsigned id, Cycle cycle);
+  // Returns false for an instruction that had ended already.
+  bool ended(unsigned id, Cycle cycle);
+
+  // The last instruction makes the warp wait, until a cycle that may be kNever.
+  void waitAtBarrier(Cycle end);
+  void waitAtFence(Cycle end);
+  const std::optional<Wait>& wait() const { return wait_; }
+  bool fenceIsOpen() const { return wait_ && wait_->kind == WaitKind::fence && fenceEnd_ == kNever; }
+  const Instruction& last() const { return *last_.instruction; }
+
+ private:
+  void raiseCounters(const InFlight& flight, Cycle start);
+  void endCopyGroups(Cycle cycle);
+  void chargeStalls(SlotCounters& waiting, Cycle now);
+  void update();
+
+  // The schedulers read these in every cycle.
+  Cycle readyAt_ = kNever;
+  uint64_t nextPc_ = 0;
+  const Instruction* next_ = nullptr;
+  unsigned offers_ = 0;
+  std::optional<Wait> wait_;
+
+  InFlight last_{};
+  std::vector<InFlight> inFlight_;
+  DependenceCounters counters_;
+
+  // The first cycle after each kind of wait.
+  Cycle stallEnd_ = 0;
+  Cycle barrierEnd_ = 0;
+  Cycle fenceEnd_ = 0;
+  DependenceCounters::Ends operandsEnd_;
+  Cycle fetchedAt_ = 0;
+};
+
+}  // namespace ptxplus::timing

@@ -1,0 +1,88 @@
+// Runs machine code, as PTXPlus, on the library's warps.
+#include "engine/functional.h"
+#include "engine/runner.h"
+#include "engine/trace/trace.h"
+#include "machine/grid.h"
+#include "machine/program.h"
+
+namespace ptxplus {
+namespace {
+
+class SassJob : public Job {
+ public:
+  uint64_t finishedBlocks() const override { return grid->finishedBlocks; }
+  std::optional<Fault> fault() const override { return grid->fault(); }
+
+  void count(wire::LaunchFigures& figures, std::unordered_map<const Slot*, SlotCounters>* slots) override {
+    for (const std::unique_ptr<Executor>& executor : grid->executors) {
+      if (!executor) continue;
+      figures.warpInstructions += static_cast<int64_t>(executor->instructions);
+      executor->eachExecuted([&](const Slot& slot, int64_t threads) {
+        figures.sassInstructions += threads;
+        figures.ptxPlusInstructions += threads * slot.table().lines;
+        if (slots != nullptr) (*slots)[&slot].threads += threads;
+      });
+    }
+  }
+
+  void complete() override {
+    if (trace) trace->complete();
+  }
+
+  std::shared_ptr<Grid> grid;
+  std::unique_ptr<KernelTrace> trace;
+};
+
+class SassRunner : public Runner {
+ public:
+  SassRunner(Host& host, const wire::Settings& settings)
+      : host_(host), properties_(settings.gpu), functional_(settings.cores) {
+    if (!settings.traceDirectory.empty()) traces_.emplace(settings.traceDirectory);
+  }
+
+  std::unique_ptr<Module> load(wire::Module table) override {
+    return std::make_unique<Program>(std::move(table), host_);
+  }
+
+  std::unique_ptr<Job> start(const Launch& launch, TimedScheduler* timed, bool chosen) override {
+    auto job = std::make_unique<SassJob>();
+    job->grid = std::make_shared<Grid>(launch, host_, properties_);
+    if (chosen && traces_) {
+      job->trace = std::make_unique<KernelTrace>(*traces_, *job->grid);
+      job->grid->observer = job->trace.get();
+    }
+    if (timed != nullptr) {
+      timed->start(job->grid);
+    } else {
+      functional_.start(job->grid);
+    }
+    return job;
+  }
+
+  std::vector<uint64_t> advance() override {
+    std::vector<uint64_t> ended;
+    for (const auto& grid : functional_.advance()) ended.push_back(grid->launch.id);
+    return ended;
+  }
+
+  void stop() override { functional_.stop(); }
+  uint64_t cycles() const override { return functional_.cycles(); }
+
+  void copiedToDevice(Range range) override {
+    if (traces_) traces_->addCopy(range);
+  }
+
+ private:
+  Host& host_;
+  const Properties& properties_;
+  FunctionalScheduler functional_;
+  std::optional<TraceList> traces_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> makeSassRunner(Host& host, const wire::Settings& settings) {
+  return std::make_unique<SassRunner>(host, settings);
+}
+
+}  // namespace ptxplus

@@ -1,0 +1,56 @@
+// What the engine needs of GPGPU-Sim. gpgpusim/ provides it, in a library of its own that only some runs load.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "device.h"
+#include "engine/figures.h"
+
+class kernel_info_t;
+
+namespace ptxplus {
+
+class Grid;
+class Runner;
+
+// Runs launches on the simulator's timing model. Its functions throw std::runtime_error if that cannot go on.
+class TimedScheduler {
+ public:
+  virtual ~TimedScheduler() = default;
+
+  // It holds whenever the scheduler is idle.
+  virtual bool canStart() const = 0;
+  // Sets the grid's clock. If the grid faults, its launch ends as any other does.
+  virtual void start(std::shared_ptr<Grid> grid) = 0;
+  // For PTX. The kernel stays the caller's, and must live until its result has been returned.
+  virtual void start(const Launch& launch, kernel_info_t& kernel) = 0;
+  // Runs for a short while, and returns the launches that have ended, which may be none. The simulator prints its
+  // report of each.
+  virtual std::vector<TimedResult> advance() = 0;
+  virtual bool idle() const = 0;
+  // Drops every launch, and leaves the GPU ready for more.
+  virtual void stop() = 0;
+  virtual uint64_t cycles() const = 0;
+  // The simulator has reached a limit such as -gpgpu_max_insn. The launches that were running have been returned as
+  // cut short, and no more can run.
+  virtual bool limitReached() const = 0;
+  virtual void copiedToDevice(Range range) = 0;
+};
+
+struct Simulator {
+  // Null if no launch is timed.
+  std::unique_ptr<TimedScheduler> timed;
+  // Null unless PTX is to run.
+  std::unique_ptr<Runner> ptx;
+};
+
+// Loads the library that the settings name. The simulator has the last word on their GPU's properties.
+Simulator loadSimulator(Host& host, wire::Settings& settings);
+
+}  // namespace ptxplus
+
+// That library's entry point.
+extern "C" [[gnu::visibility("default")]] void ptxplusStartSimulator(ptxplus::Host& host,
+                                                                     ptxplus::wire::Settings& settings,
+                                                                     ptxplus::Simulator& simulator);

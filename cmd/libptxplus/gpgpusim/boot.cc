@@ -1,0 +1,177 @@
+// Starts the simulator without its runtime library, its thread or its files.
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <limits>
+
+#include "gpgpusim/parts.h"
+#include "gpgpusim/simulator.h"
+#include "linkage/confine.h"
+#include "linkage/redirect.h"
+#include "wire/connection.h"
+
+extern const char* g_gpgpusim_version_string;
+extern const char* g_gpgpusim_build_string;
+
+namespace ptxplus {
+namespace {
+
+// The simulator's own loads and stores have 32-bit addresses, and take those below its heap for other spaces.
+constexpr Range kPtxAddresses{GLOBAL_HEAP_START, (uint64_t{1} << 32) - GLOBAL_HEAP_START};
+
+const std::vector<wire::Option>* options = nullptr;
+std::map<std::string, option_dtype> optionTypes;
+decltype(&option_parser_register) registerOption = nullptr;
+decltype(&option_parser_cmdline) parseOptions = nullptr;
+
+void noteOption(option_parser_t parser, const char* name, option_dtype type, void* variable, const char* description,
+                const char* defaultValue) {
+  optionTypes[name] = type;
+  registerOption(parser, name, type, variable, description, defaultValue);
+}
+
+template <typename Integer>
+bool isInteger(const std::string& text) {
+  char* end = nullptr;
+  errno = 0;
+  const long long value = strtoll(text.c_str(), &end, 0);
+  const bool fits = sizeof(Integer) == sizeof value || value == static_cast<Integer>(value);
+  // Configurations write -1 for the largest unsigned value.
+  return *end == '\0' && errno == 0 && (fits || value == -1);
+}
+
+// Says what a value should have been, or gives null. The simulator would read "1e6" as 1, and "64k" as 64.
+const char* expectation(option_dtype type, const std::string& value) {
+  char* end = nullptr;
+  switch (type) {
+    case OPT_BOOL:
+      return value == "0" || value == "1" ? nullptr : "0 or 1";
+    case OPT_INT32:
+      return isInteger<int32_t>(value) ? nullptr : "a 32-bit integer";
+    case OPT_UINT32:
+      return isInteger<uint32_t>(value) ? nullptr : "an unsigned 32-bit integer";
+    case OPT_INT64:
+    case OPT_UINT64:
+      return isInteger<int64_t>(value) ? nullptr : "an integer";
+    case OPT_FLOAT:
+    case OPT_DOUBLE:
+      strtod(value.c_str(), &end);
+      return *end == '\0' ? nullptr : "a number";
+    default:
+      return nullptr;
+  }
+}
+
+// Stands in for the simulator's reading of gpgpusim.config in the working directory.
+void giveOptions(option_parser_t parser, int, const char**) {
+  std::vector<const char*> arguments{""};
+  for (const wire::Option& option : *options) {
+    const auto type = optionTypes.find(option.name);
+    if (type == optionTypes.end()) fail("the simulator has no option " + option.name);
+    const bool bareSwitch = type->second == OPT_BOOL && option.value.empty();
+    const char* expected = option.typed && !bareSwitch ? expectation(type->second, option.value) : nullptr;
+    if (expected != nullptr) fail(option.name + " takes " + expected + ", not " + option.value);
+    arguments.push_back(option.name.c_str());
+    arguments.push_back(bareSwitch ? "1" : option.value.c_str());
+  }
+  parseOptions(parser, static_cast<int>(arguments.size()), arguments.data());
+}
+
+template <void* (*allocate)(size_t)>
+void* allocateCleared(size_t bytes) {
+  void* memory = allocate(bytes);
+  return memory != nullptr ? memset(memory, 0, bytes) : nullptr;
+}
+
+// The simulator leaves fields unset and counts on a fresh heap being zero, but the program has used the heap already.
+void buildOnClearedMemory() {
+  struct Allocator {
+    const char* name;
+    void* (*plain)(size_t);
+    void* (*cleared)(size_t);
+  };
+  const std::array<Allocator, 3> allocators{{{"_Znwm", ::operator new, allocateCleared < ::operator new> },
+                                              {
+                                                  "_Znam",
+                                                  ::operator new[],
+                                                  allocateCleared < ::operator new[]> },
+                                                  {"malloc", malloc, allocateCleared<malloc>},
+  }};
+  for (const Allocator& allocator : allocators) redirect(allocator.name, allocator.cleared);
+  context().gpgpu_ptx_sim_init_perf();
+  for (const Allocator& allocator : allocators) redirect(allocator.name, allocator.plain);
+}
+
+void buildNothing() {}
+
+// A large GPU's cores and caches take most of a second to build, and hundreds of megabytes.
+void leaveOutTimingModel() {
+  for (const char* builder : {"_ZN14exec_gpgpu_sim17createSIMTClusterEv",
+                              "_ZN20memory_sub_partitionC1EjPK13memory_configP14memory_stats_tP9gpgpu_sim"}) {
+    redirectIfUsed(builder, reinterpret_cast<void*>(buildNothing));
+  }
+}
+
+void describe(Properties& properties) {
+  const gpgpu_sim_config& config = gpu().get_config();
+  const shader_core_config& core = config.m_shader_config;
+  const memory_config& memory = config.m_memory_config;
+  properties.multiprocessors = config.num_shader();
+  properties.threadsPerMultiprocessor = core.n_thread_per_shader;
+  properties.blocksPerMultiprocessor = core.max_cta_per_core;
+  properties.registersPerMultiprocessor = core.gpgpu_shader_registers;
+  // The simulator never enforces this option, so its configurations before Volta's leave it at sm_10's figure.
+  constexpr unsigned kUnstatedRegisters = 8192;
+  const bool stated = core.gpgpu_registers_per_block != kUnstatedRegisters;
+  properties.registersPerBlock = stated ? core.gpgpu_registers_per_block : core.gpgpu_shader_registers;
+  properties.sharedPerMultiprocessor = core.gpgpu_shmem_size;
+  properties.l2Bytes = 0;
+  if (!memory.m_L2_config.disabled()) {
+    properties.l2Bytes = memory.m_L2_config.get_total_size_inKB() * 1024 * memory.m_n_mem_sub_partition;
+  }
+  properties.clockKHz = config.core_freq / 1000;
+  // CUDA states the clock of a bus that moves data twice in each cycle.
+  properties.memoryClockKHz = config.dram_freq / 1000 * memory.data_command_freq_ratio / 2;
+  properties.memoryBusBits = memory.m_n_mem * memory.gpu_n_mem_per_ctrlr * memory.busW * 8;
+  properties.concurrentKernels = config.get_max_concurrent_kernel();
+}
+
+void boot(wire::Settings& settings) {
+  confineSimulator();
+  confineFiles({settings.configurationDirectory, settings.filesDirectory});
+  options = &settings.options;
+  registerOption = redirect("_Z22option_parser_registerP12OptionParserPKc12option_dtypePvS2_S2_", noteOption);
+  parseOptions = redirect("_Z21option_parser_cmdlineP12OptionParseriPPKc", giveOptions);
+  if (settings.functional) leaveOutTimingModel();
+  buildOnClearedMemory();
+  if (gpu().getShaderCoreConfig()->warp_size != 32)
+    fail("the configuration's warps must have 32 threads, as CUDA's do");
+  if (context().stats->enable_ptx_file_line_stats && !settings.ptx) {
+    fail("-enable_ptx_file_line_stats needs -ptx; -profile gives the figures of each line of machine code");
+  }
+  if ((gpu().checkpoint_option != 0 || gpu().resume_option != 0) && !settings.ptx) {
+    fail("the simulator's checkpoints hold the state of PTX, so they need -ptx; use -launches to skip to a kernel");
+  }
+  if (gpu().checkpoint_option != 0 && !settings.functional) fail("writing a checkpoint needs -functional");
+  if (gpu().resume_option != 0 && (settings.functional || settings.selective)) {
+    fail("resuming from a checkpoint needs a run that times every launch");
+  }
+  tell(wire::SimulatorVersion{std::string(g_gpgpusim_version_string) + g_gpgpusim_build_string});
+  describe(settings.gpu);
+  if (!settings.ptx) return;
+  settings.gpu.firstAddress = kPtxAddresses.start;
+  settings.gpu.addressBytes = kPtxAddresses.size;
+}
+
+}  // namespace
+}  // namespace ptxplus
+
+// This library's static objects are never destroyed, because kernels may still run while the program exits.
+extern "C" int __cxa_atexit(void (*)(void*), void*, void*) noexcept { return 0; }
+
+void ptxplusStartSimulator(ptxplus::Host& host, ptxplus::wire::Settings& settings, ptxplus::Simulator& simulator) {
+  using namespace ptxplus;
+  boot(settings);
+  if (settings.ptx) simulator.ptx = makePtxRunner(host);
+  if (!settings.functional) simulator.timed = makeTimedScheduler(settings);
+}

@@ -1,0 +1,256 @@
+#include "gpgpusim/timing/core.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "gpgpusim/timing/requests.h"
+
+namespace ptxplus::timing {
+namespace {
+
+// The load/store unit follows a load by the register that it writes. This is one that no SASS names.
+unsigned tokenOf(const warp_inst_t& instruction) { return instruction.get_uid() | 1U << 31; }
+
+bool copiesAsynchronously(const Issue& issue) {
+  return std::any_of(issue.accesses.begin(), issue.accesses.end(),
+                     [](const Access& access) { return access.asynchronous; });
+}
+
+}  // namespace
+
+Core::Core(shader_core_ctx& core, Decoder& decoder)
+    : core_(core),
+      simulator_(gpu()),
+      config_(*core.get_config()),
+      decoder_(decoder),
+      warps_(config_.max_warps_per_shader),
+      pipes_(pipeLayout()) {}
+
+const Decoded* Core::decode(const Resident& resident, const Slot* slot) {
+  return slot != nullptr ? &decoder_.decode(resident.launch->grid->kernel.program, *slot) : nullptr;
+}
+
+void Core::proceed(Resident& resident, const Slot& next) {
+  resident.active = resident.warp->paths.active();
+  resident.schedule.proceedTo(decode(resident, &next));
+}
+
+void Core::placeBlock(TimedLaunch& launch, unsigned firstWarp) {
+  const auto block = std::make_shared<ResidentBlock>(*launch.grid);
+  block->block.start(launch.startedBlocks++, core_.get_sid(), firstWarp);
+  launch.kernel->increment_cta_id();
+  for (Warp& warp : block->block.warps) {
+    const unsigned slot = firstWarp + warp.number;
+    Resident& resident = warps_[slot];
+    resident.launch = &launch;
+    resident.warp = &warp;
+    resident.block = block;
+    resident.schedule.begin(now());
+    proceed(resident, launch.grid->entry);
+    core_.m_warp[slot]->set_next_pc(nextPc(slot));
+  }
+}
+
+unsigned Core::blocksOf(const TimedLaunch& launch) const {
+  std::bitset<MAX_CTA_PER_SHADER> blocks;
+  for (unsigned warp = 0; warp < warps_.size(); ++warp) {
+    const shd_warp_t& slot = *core_.m_warp[warp];
+    if (!slot.done_exit() && warps_[warp].launch == &launch) blocks.set(slot.get_cta_id());
+  }
+  return blocks.count();
+}
+
+// The simulator asks for the instruction at the warp's pc, and then for the one after it.
+const warp_inst_t* Core::fetch(unsigned warp, address_type pc) {
+  Resident& resident = warps_[warp];
+  const auto* next = static_cast<const Decoded*>(resident.schedule.next());
+  if (next == nullptr) return nullptr;
+  if (next->pc == pc) {
+    resident.schedule.fetched(now());
+    return &next->instruction;
+  }
+  // The two instructions of a pair must be in the buffer together.
+  const Decoded* following = decode(resident, next->slot->next);
+  if (following == nullptr || following->pc != pc || following->beginsPair()) return nullptr;
+  return &following->instruction;
+}
+
+void Core::accessMemory(warp_inst_t& instruction, const Issue& issue, SlotCounters& counters) {
+  const unsigned warp = instruction.warp_id();
+  TimedLaunch& launch = *warps_[warp].launch;
+  const uint64_t place = uint64_t{core_.get_sid()} * warps_.size() + warp;
+  makeRequests(instruction, issue, windowsOf(place, launch.grid->stackBytes, launch.grid->kernel.address), counters);
+  // The simulator writes every destination with each reply from a cache, though a reply fills less than one.
+  if (!instruction.accessq_empty()) std::fill(instruction.arch_reg.dst + 1, std::end(instruction.arch_reg.dst), -1);
+  launch.requesters[instruction.pc] = &counters;
+  if (instruction.is_load() && instruction.outcount == 0)
+    instruction.out[instruction.outcount++] = tokenOf(instruction);
+}
+
+void Core::execute(warp_inst_t& instruction) {
+  const unsigned warp = instruction.warp_id();
+  Resident& resident = warps_[warp];
+  TimedResult& result = resident.launch->result;
+  const Instruction& decoded = *resident.schedule.next();
+  Grid& grid = *resident.launch->grid;
+  const Issue& issue = resident.warp->step(grid.executor(0));
+  if (resident.block->block.finished()) ++grid.finishedBlocks;
+
+  const unsigned threads = countOf(issue.active);
+  SlotCounters& counters = result.slots[decoded.slot];
+  counters.divergences += issue.diverged ? 1 : 0;
+  result.timing.distorted |= issue.guessedWait || !decoded.facts->scheduled || decoded.facts->mistimed;
+
+  instruction.set_active(issue.passed);
+  // The operand collector reads these.
+  unsigned sources = 0;
+  pipes_.readRegisters(decoded, warp, [&](int number) {
+    if (sources < MAX_REG_OPERANDS) instruction.arch_reg.src[sources++] = number;
+  });
+  if (decoded.unit->pipe == Pipe::memory) {
+    accessMemory(instruction, issue, counters);
+  } else {
+    // Any unit can read constants, through a cache of its own that the simulator does not have.
+    for (const Access& access : issue.accesses) {
+      if (access.space == Space::constant) continue;
+      throw std::runtime_error(decoded.facts->sass + " accesses memory, but its unit is " + decoded.unit->name);
+    }
+  }
+
+  const bool isLong = instruction.is_load() && !instruction.accessq_empty();
+  const Schedule::InFlight flight{instruction.get_uid(),       &decoded, &counters, now(), threads,
+                                  copiesAsynchronously(issue), isLong};
+  resident.schedule.issued(flight, issue.wait, pipes_.occupy(decoded, warp, now()));
+  if (issue.wait) beginWait(warp, *issue.wait);
+}
+
+void Core::beginWait(unsigned warp, const Wait& wait) {
+  Schedule& schedule = warps_[warp].schedule;
+  if (wait.kind == WaitKind::fence) {
+    schedule.waitAtFence(kNever);
+  } else if (wait.kind == WaitKind::sleep) {
+    constexpr double kNanosecond = 1e-9;
+    schedule.waitAtFence(now() + static_cast<Cycle>(wait.amount * kNanosecond * simulator_.m_config.core_freq));
+  } else if (wait.kind == WaitKind::invalidate && !config_.m_L1D_config.disabled()) {
+    core_.cache_invalidate();
+  }
+}
+
+// A fence waits for the warp's accesses. Beyond the block it also waits for its stores' acknowledgements, and then
+// for a trip to L2.
+void Core::closeFence(unsigned warp) {
+  Schedule& schedule = warps_[warp].schedule;
+  const bool beyondBlock = schedule.wait()->amount > 0;
+  if (schedule.hasMemoryInFlight() || (beyondBlock && !core_.m_warp[warp]->stores_done())) return;
+  schedule.waitAtFence(now() + (beyondBlock ? simulator_.m_memory_config->rop_latency : 0));
+}
+
+bool Core::hasSleeper() const {
+  return std::any_of(warps_.begin(), warps_.end(), [](const Resident& resident) {
+    const std::optional<Wait>& wait = resident.schedule.wait();
+    return resident.warp != nullptr && wait && wait->kind == WaitKind::sleep;
+  });
+}
+
+void Core::finishIssue(warp_inst_t& instruction) {
+  const unsigned warp = instruction.warp_id();
+  Resident& resident = warps_[warp];
+  const Instruction& issued = resident.schedule.last();
+  const std::shared_ptr<ResidentBlock> block = resident.block;
+
+  if (!isSimulators(issued.unit->pipe)) {
+    warp_inst_t* executed = &instruction;
+    core_.incexecstat(executed);
+    core_.m_scoreboard->releaseRegisters(executed);
+    core_.m_warp[warp]->dec_inst_in_pipeline();
+    // Our own call is not redirected, so the meter does not see it.
+    core_.warp_inst_complete(instruction);
+    resident.launch->result.timing.simulatorInstructions += instruction.active_count();
+    instruction.clear();
+  }
+
+  if (resident.launch->grid->faulted()) {
+    resident.launch->abandon();
+    retire(warp);
+    return;
+  }
+  if (resident.warp->done()) {
+    retire(warp);
+  } else if (const Slot* next = resident.warp->next()) {
+    proceed(resident, *next);
+    if (issued.unit->pipe == Pipe::barrier) passBarrier(warp);
+    steerFetch(warp);
+  } else {
+    resident.schedule.proceedTo(decode(resident, issued.slot->next));
+    resident.schedule.waitAtBarrier(kNever);
+    core_.m_barriers.m_warp_at_barrier.set(warp);
+    block->parked.push_back(warp);
+  }
+  releaseParked(*block);
+}
+
+void Core::passBarrier(unsigned warp) {
+  Schedule& schedule = warps_[warp].schedule;
+  schedule.waitAtBarrier(pipes_.barrierPassedAt(schedule.last(), now()));
+}
+
+void Core::releaseParked(ResidentBlock& block) {
+  const auto released = [this](unsigned warp) {
+    Resident& resident = warps_[warp];
+    const Slot* next = resident.warp->next();
+    if (next == nullptr) return false;
+    core_.m_barriers.m_warp_at_barrier.reset(warp);
+    proceed(resident, *next);
+    passBarrier(warp);
+    return true;
+  };
+  block.parked.erase(std::remove_if(block.parked.begin(), block.parked.end(), released), block.parked.end());
+}
+
+// The scheduler would notice a taken branch too, but only in a cycle in which it looks at the warp.
+void Core::steerFetch(unsigned warp) {
+  shd_warp_t& slot = *core_.m_warp[warp];
+  if (slot.get_pc() == nextPc(warp) && slot.m_ibuffer[1].m_inst != nullptr) return;
+  slot.set_next_pc(nextPc(warp));
+  slot.ibuffer_flush();
+}
+
+void Core::retire(unsigned warp) {
+  shd_warp_t& slot = *core_.m_warp[warp];
+  for (const unsigned lane : LanesOf{static_cast<Mask>(slot.m_active_threads.to_ulong())}) slot.set_completed(lane);
+  slot.ibuffer_flush();
+  core_.m_barriers.m_warp_at_barrier.reset(warp);
+  core_.m_barriers.m_warp_active.reset(warp);
+  Resident& resident = warps_[warp];
+  resident.schedule.proceedTo(nullptr);
+  resident.warp = nullptr;
+  resident.block.reset();
+}
+
+// A warp whose instructions are on their way stays until they have come.
+void Core::evictAbandoned() {
+  const ifetch_buffer_t& fetched = core_.m_inst_fetch_buffer;
+  for (unsigned warp = 0; warp < warps_.size(); ++warp) {
+    if (warps_[warp].warp == nullptr || !warps_[warp].launch->abandoned) continue;
+    if (!core_.m_warp[warp]->imiss_pending() && !(fetched.m_valid && fetched.m_warp_id == warp)) retire(warp);
+  }
+}
+
+void Core::dispatchedToMemory(const warp_inst_t& instruction) {
+  pipes_.dispatchedToMemory(instruction.warp_id());
+  schedule(instruction.warp_id()).sourcesRead(instruction.get_uid(), now());
+}
+
+// -gpgpu_smem_latency is measured from issue to use, so the simulator's stages before the banks are part of it.
+void Core::leftBanks(const warp_inst_t& instruction) {
+  const unsigned spent = std::min(config_.smem_latency, kStagesBeforeUnit + 1);
+  schedule(instruction.warp_id()).resultReady(instruction.get_uid(), now() + config_.smem_latency - spent);
+}
+
+bool Core::end(const warp_inst_t& instruction) {
+  // The scoreboard never forgets that a register was a load's, and each token is new.
+  if (instruction.is_load()) core_.m_scoreboard->longopregs[instruction.warp_id()].erase(tokenOf(instruction));
+  return schedule(instruction.warp_id()).ended(instruction.get_uid(), now());
+}
+
+}  // namespace ptxplus::timing

@@ -1,0 +1,221 @@
+// Drives the timing model by launch and cycle, in place of the simulator's own thread.
+#include <algorithm>
+#include <stdexcept>
+
+#include "gpgpusim/parts.h"
+#include "gpgpusim/timing/meters.h"
+#include "gpgpusim/timing/seam.h"
+#include "gpgpusim/timing/shortcuts.h"
+#include "occupancy.h"
+#include "src/gpgpu-sim/l2cache.h"
+
+namespace ptxplus {
+
+namespace {
+
+using timing::TimedLaunch;
+
+class Driver : public TimedScheduler {
+ public:
+  explicit Driver(TimingMode mode);
+
+  bool canStart() const override { return simulator_.can_start_kernel(); }
+  void start(std::shared_ptr<Grid> grid) override;
+  void start(const Launch& launch, kernel_info_t& kernel) override { begin(launch, kernel); }
+  std::vector<TimedResult> advance() override;
+  bool idle() const override { return launches_.empty(); }
+  void stop() override;
+  uint64_t cycles() const override { return timing::cycleOf(simulator_); }
+  bool limitReached() const override { return limitReached_; }
+  void copiedToDevice(Range range) override;
+
+ private:
+  TimedLaunch& begin(const Launch& launch, kernel_info_t& kernel);
+  void step();
+  void checkForDeadlock();
+  void collectFinished(std::vector<TimedResult>& results);
+  void cutShort(std::vector<TimedResult>& results);
+  TimedResult report(TimedLaunch& launch);
+
+  gpgpu_sim& simulator_ = gpu();
+  timing::Launches launches_;
+  bool limitReached_ = false;
+  const std::vector<shader_core_ctx*> simulatorCores_ = timing::simulatorCores();
+  timing::Decoder decoder_;
+  std::vector<timing::Core> cores_;
+};
+
+Driver::Driver(TimingMode mode) : decoder_(mode) {
+  timing::connectMeters(launches_);
+  timing::connectPowerMeter();
+  if (mode == TimingMode::ptx) return;
+  if (simulator_.m_shader_config->warp_size != kLanes) throw std::runtime_error("SASS needs warps of 32 threads");
+  for (shader_core_ctx* core : simulatorCores_) cores_.emplace_back(*core, decoder_);
+  timing::shortenPipelines();
+  timing::connectCores(cores_, launches_);
+  timing::connectShortcuts(launches_);
+}
+
+TimedLaunch& Driver::begin(const Launch& launch, kernel_info_t& kernel) {
+  if (launches_.empty()) {
+    simulator_.init();
+    simulator_.set_cache_config(kernel.name());
+  }
+  // The simulator marks each instruction and request with its stream, which tells whose it is.
+  // The branches of a graph overlap in one stream, so they get numbers that no stream has.
+  constexpr uint64_t kBranchStride = uint64_t{1} << 32;
+  kernel.m_streamID = launch.stream;
+  while (launches_.inStream(kernel.m_streamID) != nullptr) kernel.m_streamID += kBranchStride;
+  TimedLaunch& timed = launches_.emplace_back();
+  timed.kernel = &kernel;
+  timed.result.launch = launch.id;
+  timed.result.timing.startCycle = timing::cycleOf(simulator_);
+  timed.result.timing.launchLatency = kernel.m_kernel_TB_latency;
+  timed.powerAtStart = timing::powerSamples();
+  simulator_.launch(&kernel);
+  return timed;
+}
+
+void Driver::start(std::shared_ptr<Grid> grid) {
+  const Launch& launch = grid->launch;
+  auto function = std::make_unique<function_info>(/*entry_point=*/1, &context());
+  function->set_name(grid->kernel.name.c_str());
+  function->maxnt_id = 0;
+  function->m_kernel_info = {};
+  function->m_kernel_info.regs = static_cast<int>(occupancy::registersPerWarp(grid->kernel) / kLanes);
+  function->m_kernel_info.smem = static_cast<int>(
+      occupancy::allocatedShared(grid->properties, uint64_t{grid->kernel.sharedBytes} + launch.dynamicSharedBytes));
+
+  const auto shape = [](Dim3 size) { return dim3(size.x, size.y, size.z); };
+  auto kernel = std::make_unique<kernel_info_t>(shape(launch.grid), shape(launch.block), function.get(), launch.stream);
+  grid->clock = [this] { return cycles(); };
+
+  TimedLaunch& timed = begin(launch, *kernel);
+  timed.grid = std::move(grid);
+  timed.ownFunction = std::move(function);
+  timed.ownKernel = std::move(kernel);
+}
+
+// Advances to the next edge of any clock.
+void Driver::step() {
+  const timing::Cycle before = timing::cycleOf(simulator_);
+  simulator_.cycle();
+  if (timing::cycleOf(simulator_) == before) return;
+  timing::sampleOccupancy(simulatorCores_, launches_);
+  if (std::any_of(launches_.begin(), launches_.end(), [](const TimedLaunch& launch) { return launch.abandoned; })) {
+    for (timing::Core& core : cores_) core.evictAbandoned();
+  }
+  if (simulator_.gpu_deadlock) checkForDeadlock();
+}
+
+// The simulator calls it a deadlock when no instruction has ended for a long time.
+void Driver::checkForDeadlock() {
+  const auto sleeps = [](const timing::Core& core) { return core.hasSleeper(); };
+  const auto runs = [](const TimedLaunch& launch) { return launch.kernel->running(); };
+  const auto stuck = std::find_if(launches_.begin(), launches_.end(), runs);
+  if (stuck != launches_.end() && std::none_of(cores_.begin(), cores_.end(), sleeps)) {
+    throw std::runtime_error("the simulator's timing model is deadlocked in " + stuck->kernel->name());
+  }
+  simulator_.gpu_deadlock = false;
+}
+
+TimedResult Driver::report(TimedLaunch& launch) {
+  simulator_.print_stats(launch.kernel->get_streamID());
+  simulator_.update_stats();
+  context().print_simulation_time();
+
+  TimedResult result = std::move(launch.result);
+  result.timing.cycles = timing::cycleOf(simulator_) - result.timing.startCycle;
+  result.timing.launchLatency = std::min(result.timing.launchLatency, result.timing.cycles);
+  if (launch.warpSlotCycles > 0) {
+    result.timing.occupancy =
+        static_cast<double>(launch.residentWarpCycles) / static_cast<double>(launch.warpSlotCycles);
+  }
+  const timing::PowerSamples power = timing::powerSamples();
+  if (power.count > launch.powerAtStart.count) {
+    result.timing.hasPower = true;
+    result.timing.watts =
+        (power.watts - launch.powerAtStart.watts) / static_cast<double>(power.count - launch.powerAtStart.count);
+  }
+  // The simulator keeps these for ever.
+  simulator_.gpu_kernel_time.at(launch.kernel->get_streamID()).erase(launch.kernel->get_uid());
+  for (shader_core_ctx* core : simulatorCores_) {
+    if (core->m_kernel == launch.kernel) core->m_kernel = nullptr;
+  }
+  return result;
+}
+
+void Driver::collectFinished(std::vector<TimedResult>& results) {
+  while (const unsigned id = simulator_.finished_kernel()) {
+    const auto launch = std::find_if(launches_.begin(), launches_.end(),
+                                     [id](const TimedLaunch& each) { return each.kernel->get_uid() == id; });
+    if (launch == launches_.end()) continue;
+    if (!launch->kernel->done()) {
+      launch->result.timing.cutShort = true;
+      limitReached_ = true;
+    }
+    // As in the simulator, the last launch ends when the memory system has nothing more to answer.
+    while (launches_.size() == 1 && !limitReached_ && simulator_.active()) step();
+    results.push_back(report(*launch));
+    launches_.erase(launch);
+  }
+}
+
+void Driver::cutShort(std::vector<TimedResult>& results) {
+  limitReached_ = true;
+  simulator_.stop_all_running_kernels();
+  collectFinished(results);
+}
+
+std::vector<TimedResult> Driver::advance() {
+  constexpr unsigned kSteps = 512;
+  std::vector<TimedResult> results;
+  for (unsigned i = 0; i < kSteps && results.empty() && !launches_.empty(); ++i) {
+    if (limitReached_ || simulator_.cycle_insn_cta_max_hit()) {
+      cutShort(results);
+    } else {
+      step();
+      collectFinished(results);
+    }
+  }
+  // -gpgpu_max_cta may keep a launch from starting at all.
+  if (!launches_.empty() && (limitReached_ || (simulator_.hit_max_cta_count() && !simulator_.active())))
+    cutShort(results);
+  return results;
+}
+
+void Driver::stop() {
+  for (TimedLaunch& launch : launches_) {
+    launch.abandon();
+    if (!launch.kernel->running()) simulator_.set_kernel_done(launch.kernel);
+  }
+  while (!launches_.empty()) advance();
+}
+
+// The simulator's perf_memcpy_to_gpu cuts addresses to 32 bits.
+void Driver::copiedToDevice(Range range) {
+  const memory_config& config = *simulator_.m_memory_config;
+  if (!config.m_perf_sim_memcpy || config.m_L2_config.disabled()) return;
+  // The end of a long copy evicts all of its beginning.
+  constexpr uint64_t kTimesTheCache = 4;
+  const uint64_t cacheBytes = uint64_t{config.m_L2_config.get_total_size_inKB()} * 1024 * config.m_n_mem_sub_partition;
+  const uint64_t end = range.start + range.size;
+  const uint64_t start = end - std::min(range.size, kTimesTheCache * cacheBytes);
+  for (uint64_t sector = start - start % SECTOR_SIZE; sector < end; sector += SECTOR_SIZE) {
+    addrdec_t place{};
+    config.m_address_mapping.addrdec_tlx(sector, &place);
+    mem_access_sector_mask_t mask;
+    mask.set(sector / SECTOR_SIZE % SECTOR_CHUNCK_SIZE);
+    const unsigned channel = place.sub_partition / config.m_n_sub_partition_per_memory_channel;
+    simulator_.m_memory_partition_unit[channel]->handle_memcpy_to_gpu(sector, place.sub_partition, mask);
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<TimedScheduler> makeTimedScheduler(const wire::Settings& settings) {
+  if (settings.ptx) return std::make_unique<Driver>(TimingMode::ptx);
+  return std::make_unique<Driver>(settings.scoreboard ? TimingMode::scoreboard : TimingMode::controlBits);
+}
+
+}  // namespace ptxplus

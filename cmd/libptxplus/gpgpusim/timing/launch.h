@@ -1,0 +1,71 @@
+// A launch while the timing model runs it.
+#pragma once
+
+#include <list>
+#include <memory>
+#include <unordered_map>
+
+#include "engine/figures.h"
+#include "engine/issue/instruction.h"
+#include "gpgpusim/simulator.h"
+#include "machine/block.h"
+
+namespace ptxplus::timing {
+
+inline Cycle cycleOf(const gpgpu_sim& simulator) { return simulator.gpu_tot_sim_cycle + simulator.gpu_sim_cycle; }
+
+// A sum of the power model's samples.
+struct PowerSamples {
+  double watts = 0;
+  uint64_t count = 0;
+};
+
+struct TimedLaunch {
+  kernel_info_t* kernel = nullptr;
+  TimedResult result;
+  // No more of its instructions issue, and its warps are leaving the cores.
+  bool abandoned = false;
+
+  uint64_t residentWarpCycles = 0;
+  uint64_t warpSlotCycles = 0;
+  PowerSamples powerAtStart;
+
+  // The rest is for SASS alone.
+  std::shared_ptr<Grid> grid;
+  std::unique_ptr<function_info> ownFunction;
+  std::unique_ptr<kernel_info_t> ownKernel;
+  uint64_t startedBlocks = 0;
+  // A request to memory knows only the pc of its instruction.
+  std::unordered_map<address_type, SlotCounters*> requesters;
+  // The instruction that last wrote each line that is dirty in L2.
+  std::unordered_map<new_addr_type, SlotCounters*> writers;
+
+  void abandon() {
+    abandoned = true;
+    kernel->m_next_cta.z = kernel->m_grid_dim.z;
+  }
+};
+
+// The launches that are running. There are few, and each has a stream of its own in the simulator.
+class Launches : public std::list<TimedLaunch> {
+ public:
+  TimedLaunch* inStream(uint64_t stream) {
+    for (TimedLaunch& launch : *this) {
+      if (launch.kernel->get_streamID() == stream) return &launch;
+    }
+    return nullptr;
+  }
+  TimedLaunch& of(const kernel_info_t& kernel) { return *inStream(kernel.get_streamID()); }
+};
+
+// Every core of the GPU, in the order of their numbers.
+inline std::vector<shader_core_ctx*> simulatorCores() {
+  const shader_core_config& config = *gpu().m_shader_config;
+  std::vector<shader_core_ctx*> cores;
+  for (unsigned core = 0; core < config.num_shader(); ++core) {
+    cores.push_back(gpu().m_cluster[config.sid_to_cluster(core)]->m_core[config.sid_to_cid(core)]);
+  }
+  return cores;
+}
+
+}  // namespace ptxplus::timing

@@ -1,0 +1,89 @@
+// One launch while it runs. Functional mode and the timing model both run a grid by starting its blocks and stepping
+// their warps, in an order of their own.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "device.h"
+#include "machine/issue.h"
+#include "machine/program.h"
+
+namespace ptxplus {
+
+class Block;
+class Executor;
+class Warp;
+
+// The index of a block or a thread, from its number with x fastest.
+Dim3 indexIn(Dim3 shape, uint64_t number);
+
+// Such as [3,0,0].
+std::string describe(Dim3 index);
+
+// Sees every instruction of a launch, in either mode. One thread then executes all of its blocks.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+  virtual void issued(const Warp& warp, const Issue& issue) = 0;
+  virtual void finished(const Block& block) = 0;
+};
+
+class Grid {
+ public:
+  // The launch's kernel is a ProgramKernel.
+  Grid(Launch launched, Host& host, const Properties& properties);
+  ~Grid();
+
+  const Launch launch;
+  const ProgramKernel& kernel;
+  const Properties& properties;
+  const Slot& entry;
+  const unsigned warpsInBlock;
+  const uint32_t sharedBytes;
+  const uint32_t stackBytes;
+  // The host's own threads may be working on the same words as its atomics.
+  const bool sharesMemory;
+  // x, y and z of the threads of each warp.
+  std::vector<std::array<Row, 3>> threadIndexes;
+
+  // Set by whoever runs the grid. Without a clock, each Executor counts instructions.
+  std::function<uint64_t()> clock;
+  Observer* observer = nullptr;
+  uint64_t finishedBlocks = 0;
+  // One for each of the host's threads that may execute it, which makes its own when it first does.
+  std::vector<std::unique_ptr<Executor>> executors;
+  Executor& executor(unsigned thread);
+
+  // Once there is a fault, every warp of the grid is done.
+  bool faulted() const { return faulted_.load(std::memory_order_acquire); }
+  std::optional<Fault> fault() const { return faulted() ? fault_ : std::nullopt; }
+  void raise(Fault fault);
+
+  // A constant bank's addresses, and where its bytes are.
+  Range bank(unsigned index) const;
+  uint8_t* bankBytes(unsigned index);
+
+  // Calls use(host), one thread at a time.
+  template <class Use>
+  auto withHost(Use use) {
+    const std::lock_guard lock(hostMutex_);
+    return use(host_);
+  }
+
+ private:
+  uint64_t driverValue(wire::DriverValue value) const;
+
+  Host& host_;
+  std::mutex hostMutex_;
+  std::vector<uint8_t> bank0_;
+  std::atomic<bool> faulted_{false};
+  std::optional<Fault> fault_;
+};
+
+}  // namespace ptxplus

@@ -1,0 +1,79 @@
+// Finds and checks the bytes that the lanes of a warp access, a whole vector of lanes at a time.
+#pragma once
+
+#include <algorithm>
+
+#include "machine/execution.h"
+
+namespace ptxplus {
+
+// The address of each lane: two rows, plus an offset.
+struct Addresses {
+  const Row& low;
+  const Row& high;
+  int32_t offset;
+  bool wide;
+
+  uint64_t of(unsigned lane) const {
+    return wide ? (uint64_t{high[lane]} << 32 | low[lane]) + offset : static_cast<uint32_t>(low[lane] + offset);
+  }
+};
+
+// The address among an operation's operands.
+inline Addresses addressesAt(Execution execution, unsigned operand) {
+  return {execution.row(operand), execution.row(operand + 1), execution.immediate(), execution.modifiers().access.wide};
+}
+
+// Lanes whose bytes all lie in one piece of the host's memory.
+struct Span {
+  // From the base, for each of its lanes.
+  Row offsets;
+  uint8_t* base;
+  Mask lanes;
+  Space space;
+
+  uint8_t* at(unsigned lane) const { return base + offsets[lane]; }
+  // How far a lane's next word is from the one before.
+  unsigned wordStride() const { return space == Space::local ? sizeof(Row) : sizeof(uint32_t); }
+};
+
+// Fills a span with the first of some lanes, and all the others that are like it. It throws if the first would fault.
+// It waits for the block's turn if the access needs that, and records the access if the instruction is recorded.
+void findSpan(Warp& warp, const wire::Access& access, const Addresses& addresses, Mask lanes, Span& span);
+
+// Calls use(span) until all the lanes have been in one. Once is the rule.
+template <class Use>
+[[gnu::always_inline]] inline void eachSpan(Warp& warp, const wire::Access& access, const Addresses& addresses,
+                                            Mask lanes, Use use) {
+  while (lanes != 0) {
+    Span span;
+    findSpan(warp, access, addresses, lanes, span);
+    use(span);
+    lanes &= ~span.lanes;
+  }
+}
+
+// The host's pointer to what one lane reads, without a record. Local memory has only a word in one piece.
+const uint8_t* locate(Warp& warp, Space space, unsigned lane, uint64_t address, unsigned bytes);
+
+// The space that a generic address is in.
+Space spaceOf(const Grid& grid, uint64_t address);
+
+[[noreturn]] void badAddress(FaultKind kind, unsigned lane, const char* what, uint64_t address);
+
+// Adds some lanes to the instruction's access of one space, if it is being recorded.
+template <class AddressOf>
+void record(Warp& warp, const wire::Access& access, Space space, Mask lanes, AddressOf addressOf) {
+  if (warp.issue == nullptr) return;
+  std::vector<Access>& accesses = warp.issue->accesses;
+  auto part = std::find_if(accesses.begin(), accesses.end(), [&](const Access& other) {
+    return other.space == space && other.kind == access.kind && other.bytes == access.bytes &&
+           (other.lanes & lanes) == 0;
+  });
+  if (part == accesses.end()) part = accesses.insert(part, Access{access});
+  part->space = space;
+  part->lanes |= lanes;
+  for (const unsigned lane : LanesOf{lanes}) part->addresses[lane] = addressOf(lane);
+}
+
+}  // namespace ptxplus

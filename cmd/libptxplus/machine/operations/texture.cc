@@ -1,0 +1,179 @@
+// Texture and surface instructions. The coordinates start with the layer if there is one, and the offsets are signed,
+// with four bits for each axis.
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "arithmetic/convert.h"
+#include "machine/memory.h"
+#include "machine/operations/operations.h"
+#include "machine/texture_sampler.h"
+
+namespace ptxplus::operations {
+namespace {
+
+using arithmetic::bitCast;
+using wire::Lookup;
+
+Color colorAt(Execution e, unsigned operand, unsigned lane) {
+  return {e.row(operand)[lane], e.row(operand + 1)[lane], e.row(operand + 2)[lane], e.row(operand + 3)[lane]};
+}
+
+// Each lane reads its sources before it writes its results, and no other lane's.
+void writeColor(Execution e, unsigned lane, const Color& color) {
+  for (unsigned n = 0; n < color.size(); n++) e.result(n)[lane] = color[n];
+}
+
+const Image& imageOf(Execution e, unsigned operand, unsigned lane) {
+  const uint32_t handle = e.row(operand)[lane];
+  const Image* image = e.warp.executor->image(handle);
+  if (image == nullptr) {
+    throw LaneFault{FaultKind::illegalAddress, lane, "the unknown texture or surface object " + std::to_string(handle)};
+  }
+  return *image;
+}
+
+// One lane's operands of a texture instruction.
+struct Request {
+  uint32_t layer = 0;
+  std::array<uint32_t, 3> coordinates{};
+  TexelIndex offset{};
+  Color detail{};
+
+  TexturePoint point() const { return {layer, bitCast<Vector>(coordinates), offset}; }
+  TexelIndex index() const {
+    TexelIndex sum = offset;
+    for (unsigned axis = 0; axis < 3; axis++) sum[axis] += static_cast<int32_t>(coordinates[axis]);
+    return sum;
+  }
+};
+
+Request makeRequest(const Lookup& geometry, const Color& coordinates, uint32_t offsets = 0, const Color& detail = {}) {
+  constexpr arithmetic::IntegerType kOffset{4, true};
+  Request request;
+  request.layer = geometry.layered ? coordinates[0] : 0;
+  request.detail = detail;
+  for (unsigned axis = 0; axis < geometry.axes; axis++) {
+    request.coordinates[axis] = coordinates[geometry.layered ? axis + 1 : axis];
+    request.offset[axis] = static_cast<int64_t>(kOffset.read(offsets >> (4 * axis)));
+  }
+  return request;
+}
+
+Color lookUp(const Lookup& lookup, const Sampler& sampler, const Request& request) {
+  const auto detail = bitCast<std::array<float, 4>>(request.detail);
+  switch (lookup.sampling) {
+    case wire::Sampling::texel:
+      return sampler.fetch(request.detail[0], request.layer, request.index());
+    case wire::Sampling::level:
+      return sampler.sample(request.point(), detail[0]);
+    case wire::Sampling::gradient:
+      return sampler.sample(request.point(), sampler.levelOf({detail[0], detail[2]}, {detail[1], detail[3]}));
+    default:
+      return sampler.gather(request.point(), lookup.channel);
+  }
+}
+
+// Gives nothing for an access that is ignored.
+std::optional<uint64_t> surfaceAddress(const wire::Modifiers& how, const Image& image, const Request& request,
+                                       unsigned lane) {
+  using wire::Boundary;
+  const ImageLevel& level = image.levels.front();
+  const Boundary boundary = how.lookup.boundary;
+  const int64_t slices = how.lookup.layered ? image.layers * (image.cubemap ? 6 : 1) : level.depth;
+  const TexelIndex last = {int64_t{level.width} * image.texelBytes() - how.access.bytes, level.height - 1, slices - 1};
+  TexelIndex index = request.index();
+  if (how.lookup.layered) index[2] = request.layer;
+  for (unsigned axis = 0; axis < 3; axis++) {
+    if (index[axis] >= 0 && index[axis] <= last[axis]) continue;
+    if (boundary == Boundary::trap) throw LaneFault{FaultKind::illegalAddress, lane, "an access outside a surface"};
+    if (boundary == Boundary::zero || last[axis] < 0) return std::nullopt;
+    index[axis] = index[axis] < 0 ? 0 : last[axis];
+  }
+  return texelAddress(level, index[0], index[1], index[2]);
+}
+
+// Calls use(lane, bytes) for the lanes whose access is not ignored, and returns the others.
+template <class Use>
+Mask accessSurface(Execution e, unsigned object, Use use) {
+  const wire::Modifiers& how = e.modifiers();
+  Row low{};
+  Row high{};
+  Mask inside = 0;
+  for (const unsigned lane : LanesOf{e.lanes()}) {
+    const Request request = makeRequest(how.lookup, colorAt(e, object + 1, lane));
+    const std::optional<uint64_t> address = surfaceAddress(how, imageOf(e, object, lane), request, lane);
+    if (!address) continue;
+    inside |= Mask{1} << lane;
+    low[lane] = *address;
+    high[lane] = *address >> 32;
+  }
+  eachSpan(e.warp, how.access, {low, high, 0, true}, inside, [&](const Span& span) {
+    for (const unsigned lane : LanesOf{span.lanes}) use(lane, span.at(lane));
+  });
+  return e.lanes() & ~inside;
+}
+
+}  // namespace
+
+void readTexture(Execution e) {
+  const Lookup& lookup = e.modifiers().lookup;
+  // The n-th access holds the n-th texel that each lane reads.
+  std::vector<Access>* accesses = e.warp.issue != nullptr ? &e.warp.issue->accesses : nullptr;
+  const size_t firstAccess = accesses != nullptr ? accesses->size() : 0;
+  unsigned lane = 0;
+  size_t nextAccess = 0;
+  const Sampler::Locate locateTexel = [&](uint64_t address, unsigned bytes) {
+    if (accesses != nullptr) {
+      if (nextAccess == accesses->size()) accesses->push_back({{AccessKind::load, Space::texture}});
+      Access& access = (*accesses)[nextAccess++];
+      access.bytes = std::max<unsigned>(access.bytes, bytes);
+      access.lanes |= Mask{1} << lane;
+      access.addresses[lane] = address;
+    }
+    return locate(e.warp, Space::global, lane, address, bytes);
+  };
+  for (const unsigned each : LanesOf{e.lanes()}) {
+    lane = each;
+    nextAccess = firstAccess;
+    const Image& image = imageOf(e, 4, lane);
+    if (image.cubemap != lookup.cube) {
+      throw LaneFault{FaultKind::unsupported, lane,
+                      "a lookup that takes a cubemap for another texture, or the reverse"};
+    }
+    const Request request = makeRequest(lookup, colorAt(e, 5, lane), e.row(9)[lane], colorAt(e, 10, lane));
+    try {
+      writeColor(e, lane, lookUp(lookup, Sampler(image, locateTexel), request));
+    } catch (const UnknownFiltering& unknown) {
+      throw LaneFault{FaultKind::unsupported, lane, unknown.what};
+    }
+  }
+}
+
+void queryTexture(Execution e) {
+  for (const unsigned lane : LanesOf{e.lanes()}) {
+    const Image& image = imageOf(e, 4, lane);
+    const auto count = static_cast<uint32_t>(image.levels.size());
+    const ImageLevel& level = image.levels[std::min(e.row(5)[lane], count - 1)];
+    Color size = {level.width, level.height, level.depth, count};
+    if (image.dimensions < 3) size[image.dimensions] = image.layers;
+    writeColor(e, lane, size);
+  }
+}
+
+void loadSurface(Execution e) {
+  const Mask ignored = accessSurface(e, 4, [e](unsigned lane, const uint8_t* bytes) {
+    Color words{};
+    std::memcpy(words.data(), bytes, e.modifiers().access.bytes);
+    writeColor(e, lane, words);
+  });
+  for (const unsigned lane : LanesOf{ignored}) writeColor(e, lane, {});
+}
+
+void storeSurface(Execution e) {
+  accessSurface(e, 0, [e](unsigned lane, uint8_t* bytes) {
+    std::memcpy(bytes, colorAt(e, 5, lane).data(), e.modifiers().access.bytes);
+  });
+}
+
+}  // namespace ptxplus::operations

@@ -1,0 +1,88 @@
+// A warp's registers and local memory, and the execution of its instructions.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "machine/convergence.h"
+#include "machine/executor.h"
+#include "machine/issue.h"
+
+namespace ptxplus {
+
+class Block;
+
+class Warp {
+ public:
+  Warp(Block& block, unsigned number) : block(block), number(number) {}
+  // Readies it for its block's start.
+  void start();
+
+  // Every lane has exited, or the grid has a fault.
+  bool done() const;
+  // The instruction that would execute next. It is null while the warp waits at a barrier, and once it is done.
+  const Slot* next() const;
+  // Executes that instruction, and records what it did. The result holds until the executor's next step.
+  const Issue& step(Executor& with);
+  // Executes instructions until the warp waits or rests, or at least so many have run. It must have a next one.
+  void run(Executor& with, unsigned instructions);
+  // In its last run, it seemed to wait for another block or for the host.
+  bool rests() const { return rests_; }
+
+  // The rest is for operations.
+
+  // Operands count rows from here, and the pool's from kFirstPoolRow before it.
+  Row* rows = nullptr;
+  uintptr_t poolOrigin = 0;
+  // The lanes that the operation is for.
+  Mask lanes = 0;
+  // Null unless the instruction is being recorded.
+  Issue* issue = nullptr;
+  Executor* executor = nullptr;
+  Block& block;
+  // Counts the block's warps.
+  const unsigned number;
+  // What the last bar.red gave.
+  uint32_t barrierResult = 0;
+  Convergence paths;
+
+  const Function& function() const { return bound_->function; }
+  void rest() { rests_ = true; }
+  // Notes what an access that other blocks can affect has read. A warp that keeps reading the same is waiting.
+  void polled(const uint8_t* place, uint32_t value);
+
+  // In local memory the lanes' words are interleaved, so that one offset in every lane is a row. This gives its start,
+  // and makes sure that it is zero from an offset on. It returns how far down that is so.
+  uint8_t* stack() { return reinterpret_cast<uint8_t*>(stack_.get()); }
+  uint32_t growStack(uint32_t offset);
+
+  std::array<Mask, wire::kMaskCount> masks;
+
+ private:
+  struct Poll {
+    const uint8_t* place;
+    uint32_t value;
+  };
+
+  void enter(const Function& function);
+  void begin(const Slot& first, unsigned slots, const Slot* after);
+  void execute(const Operation& operation, Mask active);
+  void runToBranch();
+  void settle(const Slot& last, Mask active);
+  void raise(const LaneFault& fault, const Slot& slot);
+
+  Executor::Bound* bound_ = nullptr;
+  std::vector<Row> rows_;
+  size_t clearedRows_ = 0;
+  std::unique_ptr<Row[]> stack_;
+  uint32_t stackBottom_ = 0;
+  // The last instruction that it executed, and the last before it entered its function.
+  const Slot* last_ = nullptr;
+  const Slot* caller_ = nullptr;
+  bool rests_ = false;
+  unsigned futilePolls_ = 0;
+  unsigned polls_ = 0;
+  std::array<Poll, 4> recentPolls_{};
+};
+
+}  // namespace ptxplus

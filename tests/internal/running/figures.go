@@ -1,0 +1,112 @@
+package running
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/pprof/profile"
+
+	"cuobjdump_to_ptxplus/tests/internal/cli"
+	"cuobjdump_to_ptxplus/tests/internal/files"
+	"cuobjdump_to_ptxplus/tests/internal/must"
+)
+
+// Work has the fields of -stats that kernels and launches share.
+type Work struct {
+	Process       int
+	Cycles        int64
+	LaunchLatency int64 `json:"launch_latency"`
+	Warp          int64 `json:"warp_instructions"`
+	SASS          int64 `json:"sass_instructions"`
+	PTXPlus       int64 `json:"ptxplus_instructions"`
+	Simulated     int64 `json:"gpu_sim_insn"`
+	L1Accesses    int64 `json:"l1_accesses"`
+	L2Accesses    int64 `json:"l2_accesses"`
+	L2Misses      int64 `json:"l2_misses"`
+	DRAMWrites    int64 `json:"dram_writes"`
+	IPC           float64
+	CutShort      bool `json:"cut_short"`
+}
+
+type runFigures struct {
+	Mode, Arch       string
+	Finished         bool
+	CutShort         bool  `json:"cut_short"`
+	LineInstructions int64 `json:"line_instructions"`
+	Processes        []struct {
+		Arch, Configuration, Simulator string
+		Overrides                      map[string]string
+	}
+	Kernels []struct {
+		Work
+		Name     string
+		Launches int
+	}
+	Launches []struct {
+		Work
+		Launch, Stream   int
+		Kernel           string
+		Grid, Block      [3]int
+		StartCycle       int64 `json:"start_cycle"`
+		Occupancy, Watts float64
+	}
+}
+
+// ReadFigures reads the file "stats" of a directory.
+func ReadFigures(directory string) (figures runFigures) {
+	must.Do(json.Unmarshal([]byte(files.Read(directory+"/stats")), &figures))
+	return figures
+}
+
+func LoggedTotal(log, name string) int64 {
+	all := regexp.MustCompile(`(?m)^\s*`+name+` = (\d+)`).FindAllStringSubmatch(log, -1)
+	return must.Get(strconv.ParseInt(all[len(all)-1][1], 10, 64))
+}
+
+// LineMarked names the line of a test program that ends in a comment.
+func LineMarked(file, comment string) string {
+	lines := strings.Split(files.Read("../testdata/cuda/"+file), "\n")
+	index := slices.IndexFunc(lines, func(line string) bool { return strings.HasSuffix(line, "// "+comment) })
+	return fmt.Sprint(file, ":", index+1)
+}
+
+// ProfileTotals adds up each measure of the file "profile" of a directory.
+func ProfileTotals(directory string) map[string]int64 {
+	p := must.Get(profile.ParseData(must.Get(os.ReadFile(directory + "/profile"))))
+	totals := map[string]int64{}
+	for _, sample := range p.Sample {
+		for i, value := range sample.Value {
+			totals[p.SampleType[i].Type] += value
+		}
+	}
+	return totals
+}
+
+// TopLine is what pprof puts first for a measure.
+func TopLine(directory, measure string) string {
+	table := cli.Tool("go", "tool", "pprof", "-top", "-lines", "-sample_index="+measure, directory+"/profile")
+	_, rows, _ := strings.Cut(table, "cum%\n")
+	first, _, _ := strings.Cut(rows, "\n")
+	return first
+}
+
+// ProfileByKernel adds up each measure of the file "profile" for each kernel.
+func ProfileByKernel(directory string) map[string]map[string]int64 {
+	p := must.Get(profile.ParseData(must.Get(os.ReadFile(directory + "/profile"))))
+	kernels := map[string]map[string]int64{}
+	for _, sample := range p.Sample {
+		kernel := sample.Label["kernel"][0]
+		if kernels[kernel] == nil {
+			kernels[kernel] = map[string]int64{}
+		}
+		for i, value := range sample.Value {
+			kernels[kernel][p.SampleType[i].Type] += value
+		}
+	}
+	return kernels
+}
