@@ -3,6 +3,7 @@
 package lexer
 
 import (
+	"encoding/binary"
 	"fmt"
 	"strings"
 	"unicode"
@@ -47,6 +48,21 @@ var hexDigits = [256]byte{
 
 // HexDigit returns the value of a hexadecimal digit.
 func HexDigit(c byte) byte { return hexDigits[c] }
+
+// HexWord reads eight hexadecimal digits at once, from the start of a text that has only those and white space.
+func HexWord(text string) (word uint32, found bool) {
+	const eachByte = 0x0101_0101_0101_0101
+	if len(text) < 8 {
+		return 0, false
+	}
+	bytes := binary.BigEndian.Uint64([]byte(text[:8]))
+	// Bit 6 is set in a letter, bit 4 in a decimal digit, and neither in white space.
+	letters := bytes >> 6 & eachByte
+	digits := bytes&(0xf*eachByte) + 9*letters
+	pairs := (digits | digits>>4) & 0x00ff_00ff_00ff_00ff
+	fours := (pairs | pairs>>8) & 0x0000_ffff_0000_ffff
+	return uint32(fours | fours>>16), letters|bytes>>4&eachByte == eachByte
+}
 
 // Text returns what a token covers.
 func (s *Scanner) Text(t Token) string { return s.text[t.Start:t.End] }

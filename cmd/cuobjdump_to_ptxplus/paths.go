@@ -21,6 +21,7 @@ func convertPaths(ptxPath, sassPath, elfPath, outPath string) error {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400)
 	}
+	prepareHeap(ptxPath, sassPath, elfPath)
 	ptx, ptxErr := source.ReadFile(ptxPath)
 	sass, sassErr := source.ReadFile(sassPath)
 	elf, elfErr := source.ReadFile(elfPath)

@@ -206,6 +206,9 @@ func (p *parser) hexRow(t lexer.Token) {
 		switch c := row[i]; {
 		case c == 'x':
 			digits = 0
+			if word, found := lexer.HexWord(row[i+1:]); found {
+				value, digits, i = word, 8, i+8
+			}
 		case c > ' ':
 			value = value<<4 | uint32(lexer.HexDigit(c))
 			digits++

@@ -3,6 +3,7 @@ package sass
 import (
 	"fmt"
 	"math/bits"
+	"strings"
 
 	"cuobjdump_to_ptxplus/instlist"
 	"cuobjdump_to_ptxplus/lexer"
@@ -20,11 +21,15 @@ func control(word uint64, shift int) instlist.Control {
 
 // hexInComment reads the number of an address or encoding token.
 func (p *parser) hexInComment(t lexer.Token) (value uint64, digits int) {
-	for _, c := range []byte(p.file.Text[t.Start+2 : t.End-2]) {
-		switch {
-		case c == 'x':
-			digits = 0
-		case c > ' ':
+	rest := p.file.Text[t.Start+2 : t.End-2]
+	if x := strings.IndexByte(rest, 'x'); x >= 0 {
+		rest = rest[x+1:]
+	}
+	for word, found := lexer.HexWord(rest); found; word, found = lexer.HexWord(rest) {
+		value, digits, rest = value<<32|uint64(word), digits+8, rest[8:]
+	}
+	for _, c := range []byte(rest) {
+		if c > ' ' {
 			value = value<<4 | uint64(lexer.HexDigit(c))
 			digits++
 		}

@@ -61,7 +61,8 @@ func findCompiler() (*compiler, error) {
 // machines that share a home directory each get one that they can run. Every processor with AVX2 and FMA has F16C.
 func processorFlags() []string {
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT {
-		return []string{"-mavx2", "-mfma", "-mf16c", "-mbmi", "-mbmi2", "-mpopcnt"}
+		// The vectors are then all written out, and the compiler's own only slow the scalar code down.
+		return []string{"-mavx2", "-mfma", "-mf16c", "-mbmi", "-mbmi2", "-mpopcnt", "-fno-tree-vectorize"}
 	}
 	return nil
 }

@@ -43,6 +43,21 @@ Convergence::Path& Convergence::separate(Mask lanes) {
   return part;
 }
 
+// Lanes that leave a loop one by one wait at one address. As a single path, they keep the list short.
+void Convergence::joinItsLike(Path& waiting) {
+  for (Path& other : paths_) {
+    if (&other == &waiting || other.slot != waiting.slot || other.tokens != waiting.tokens) continue;
+    if (!waitsWith(other, waiting) || collectiveOf(other) != collectiveOf(waiting)) continue;
+    other.lanes |= waiting.lanes;
+    if (&waiting == &top_) {
+      top_.state = State::exited;
+    } else {
+      paths_.pop_back();
+    }
+    return;
+  }
+}
+
 void Convergence::exit(Mask lanes) {
   unsettled_ = true;
   live_ &= ~lanes;
@@ -59,6 +74,7 @@ void Convergence::converge(Mask lanes, unsigned barrier, Mask members) {
   path.barrier = barrier;
   path.yields = 0;
   path.members = members | lanes;
+  joinItsLike(path);
 }
 
 void Convergence::leave(Mask lanes, unsigned barrier) {
@@ -106,6 +122,7 @@ bool Convergence::pop(Mask lanes, wire::Token kind) {
   if (path.tokens == TokenStacks::kEmpty) return false;
   path.state = State::popping;
   path.slot = tokens_[path.tokens].target;
+  joinItsLike(path);
   return true;
 }
 

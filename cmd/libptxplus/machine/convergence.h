@@ -97,6 +97,7 @@ class Convergence {
   void stow();
   void unstow();
   Path& separate(Mask lanes);
+  void joinItsLike(Path& waiting);
   Collective* collectiveOf(const Path& path) const;
   void enterCollective(Path& path, const std::shared_ptr<Collective>& collective);
   bool waitsWith(const Path& a, const Path& b) const;

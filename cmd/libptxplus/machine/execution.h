@@ -22,7 +22,8 @@ class Execution {
   // These take the index of an operand, and give all 32 lanes, whether they take part or not.
   const Row& row(unsigned i) const {
     const uintptr_t number = operation_.operands[i];
-    const uintptr_t origin = number < wire::kFirstPoolRow ? reinterpret_cast<uintptr_t>(warp.rows) : warp.poolOrigin;
+    // A predicted branch is faster here than indexing, because the load of the row need not wait for it.
+    const uintptr_t origin = number < wire::kFirstPoolRow ? reinterpret_cast<uintptr_t>(warp.rows()) : warp.poolOrigin;
     return *reinterpret_cast<const Row*>(origin + number * sizeof(Row));  // NOLINT(performance-no-int-to-ptr)
   }
   Mask mask(unsigned i) const { return warp.masks[operation_.operands[i]]; }
@@ -31,7 +32,7 @@ class Execution {
   // The word of the first lane that takes part.
   uint32_t first(unsigned i) const { return row(i)[firstOf(lanes())]; }
 
-  Row& result(unsigned i) const { return warp.rows[operation_.operands[i]]; }
+  Row& result(unsigned i) const { return warp.rows()[operation_.operands[i]]; }
   // These change only the lanes that take part.
   [[gnu::always_inline]] void write(unsigned i, const Row& value) const { assign(result(i), value, lanes()); }
   [[gnu::always_inline]] void write(unsigned i, const Row& low, const Row& high) const {

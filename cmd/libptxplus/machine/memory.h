@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "machine/block.h"
 #include "machine/execution.h"
 
 namespace ptxplus {
@@ -41,13 +42,29 @@ struct Span {
 // It waits for the block's turn if the access needs that, and records the access if the instruction is recorded.
 void findSpan(Warp& warp, const wire::Access& access, const Addresses& addresses, Mask lanes, Span& span);
 
+// Does the same, faster, for the commonest access: a valid one to shared memory that is not being recorded.
+[[gnu::always_inline]] inline bool findSharedSpan(Warp& warp, const wire::Access& access, const Addresses& addresses,
+                                                  Mask lanes, Span& span) {
+  if (access.space != Space::shared || addresses.wide || warp.issue != nullptr) return false;
+  const uint32_t size = warp.block.grid.sharedBytes;
+  const uint32_t misalignment = access.bytes - 1;
+  const Row offsets = mapRows([&](Words x) { return x + addresses.offset; }, addresses.low);
+  const auto isValid = [=](Words offset) { return offset < size && (offset & misalignment) == 0; };
+  if ((lanes & ~lanesWhere(isValid, offsets)) != 0) return false;
+  assign(span.offsets, offsets, kAllLanes);
+  span.base = warp.block.shared();
+  span.lanes = lanes;
+  span.space = Space::shared;
+  return true;
+}
+
 // Calls use(span) until all the lanes have been in one. Once is the rule.
 template <class Use>
 [[gnu::always_inline]] inline void eachSpan(Warp& warp, const wire::Access& access, const Addresses& addresses,
                                             Mask lanes, Use use) {
   while (lanes != 0) {
     Span span;
-    findSpan(warp, access, addresses, lanes, span);
+    if (!findSharedSpan(warp, access, addresses, lanes, span)) findSpan(warp, access, addresses, lanes, span);
     use(span);
     lanes &= ~span.lanes;
   }

@@ -2,6 +2,7 @@
 // for any other, which the compiler maps to SSE or NEON as far as it can. Both give the same bits.
 #pragma once
 
+#include <cfenv>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -78,6 +79,13 @@ Result perLane(Function function, Vectors... vectors) {
 
 #ifdef PTXPLUS_AVX2
 
+// In the order of arithmetic::Rounding. The C library's function also sets the x87's, which takes several times as
+// long.
+inline void setHostRounding(unsigned rounding) {
+  constexpr unsigned kDirections[] = {_MM_ROUND_NEAREST, _MM_ROUND_TOWARD_ZERO, _MM_ROUND_DOWN, _MM_ROUND_UP};
+  _mm_setcsr(_MM_MASK_MASK | _MM_EXCEPT_MASK | kDirections[rounding]);
+}
+
 // The sign bit of each lane.
 inline uint32_t signsOf(Words a) { return _mm256_movemask_ps(__m256(a)); }
 
@@ -115,6 +123,17 @@ inline Words halvesOfSingles(Singles a) {
   return Words(_mm256_cvtepu16_epi32(_mm256_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT)));
 }
 
+// The same for both halves of each word, in an order that only these two share.
+inline Halves<Singles> singlesOfPairs(Words a) {
+  return {_mm256_cvtph_ps(_mm256_castsi256_si128(__m256i(a))),
+          _mm256_cvtph_ps(_mm256_extracti128_si256(__m256i(a), 1))};
+}
+
+inline Words pairsOfSingles(Halves<Singles> a) {
+  const auto halves = [](Singles x) { return _mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT); };
+  return Words(_mm256_set_m128i(halves(a.second), halves(a.first)));
+}
+
 // Looks each lane's index up among 32 words.
 inline Words pickedFrom(const Words* words, Words indexes) {
   const auto within = [&](unsigned n) {
@@ -132,6 +151,11 @@ Words loadQuads(Address address) {
 }
 
 #else
+
+inline void setHostRounding(unsigned rounding) {
+  constexpr int kDirections[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
+  std::fesetround(kDirections[rounding]);
+}
 
 inline uint32_t signsOf(Words a) { return a[0] >> 31 | a[1] >> 31 << 1 | a[2] >> 31 << 2 | a[3] >> 31 << 3; }
 
@@ -168,6 +192,9 @@ inline Singles singlesOfHalves(Words a) {
 inline Words halvesOfSingles(Singles a) {
   return perLane<Words>([](float x) { return arithmetic::fromDouble(arithmetic::kF16, x); }, a);
 }
+
+inline Halves<Singles> singlesOfPairs(Words a) { return {singlesOfHalves(a), singlesOfHalves(a >> 16)}; }
+inline Words pairsOfSingles(Halves<Singles> a) { return halvesOfSingles(a.first) | halvesOfSingles(a.second) << 16; }
 
 inline Words pickedFrom(const Words* words, Words indexes) {
   return perLane<Words>([words](uint32_t index) { return words[index / kVectorLanes][index % kVectorLanes]; }, indexes);

@@ -36,8 +36,7 @@ void Warp::enter(const Function& function) {
   const size_t needed = function.table.rows;
   if (needed <= clearedRows_) return;
   if (needed > rows_.size()) rows_.resize(needed);
-  rows = rows_.data();
-  std::memset(static_cast<void*>(rows + clearedRows_), 0, (needed - clearedRows_) * sizeof(Row));
+  std::memset(static_cast<void*>(rows() + clearedRows_), 0, (needed - clearedRows_) * sizeof(Row));
   clearedRows_ = needed;
 }
 

@@ -32,7 +32,7 @@ class Warp {
   // The rest is for operations.
 
   // Operands count rows from here, and the pool's from kFirstPoolRow before it.
-  Row* rows = nullptr;
+  Row* rows() { return rows_.data(); }
   uintptr_t poolOrigin = 0;
   // The lanes that the operation is for.
   Mask lanes = 0;

@@ -1,6 +1,4 @@
 // Sums, products and comparisons on the host's own floating-point arithmetic.
-#include <cfenv>
-
 #include "arithmetic/basic.h"
 #include "arithmetic/estimate.h"
 #include "machine/operations/floats.h"
@@ -49,29 +47,12 @@ template <bool kFlushes>
   });
 }
 
-// Which NaN the host passes on depends on how the compiler has ordered the operands.
-template <size_t kSources>
-[[gnu::noinline]] void writeWithNans(Execution e, Row low, Row high, std::array<uint32_t, kSources> negations) {
-  using arithmetic::kF64;
-  for (const unsigned lane : LanesOf{e.lanes()}) {
-    if (!kF64.isNan(uint64_t{high[lane]} << 32 | low[lane])) continue;
-    const auto at = [&](unsigned i) {
-      return i < kSources ? e.wide(2 + 2 * i, lane) ^ uint64_t { negations[i] } << 32 : 0;
-    };
-    const uint64_t nan = arithmetic::withPayload(kF64, kF64.nan(), {at(0), at(1), at(2)});
-    low[lane] = nan;
-    high[lane] = nan >> 32;
-  }
-  e.write(0, low, high);
-}
-
+// It returns whether any lane has a NaN.
 template <class Function, size_t... kSource>
-[[gnu::always_inline]] inline void computeDoubles(Execution e, std::array<uint32_t, sizeof...(kSource)> negations,
-                                                  Function function, std::index_sequence<kSource...>) {
+[[gnu::always_inline]] inline bool mapDoubles(Execution e, std::array<uint32_t, sizeof...(kSource)> negations,
+                                              Function function, std::index_sequence<kSource...>, Row& low, Row& high) {
   const std::array<const Row*, sizeof...(kSource)> lows = {&e.row(2 + 2 * kSource)...};
   const std::array<const Row*, sizeof...(kSource)> highs = {&e.row(3 + 2 * kSource)...};
-  Row low;
-  Row high;
   Longs nans{};
   FOR_EACH_VECTOR(n) {
     const auto at = [&](size_t i) { return join<Doubles>(lows[i]->vectors[n], highs[i]->vectors[n] ^ negations[i]); };
@@ -80,9 +61,38 @@ template <class Function, size_t... kSource>
     low.vectors[n] = lowWords(result);
     high.vectors[n] = highWords(result);
   }
-  if (signsOf(Words(nans)) == 0) return e.write(0, low, high);
-  const auto copy = [](Words x) { return x; };
-  writeWithNans(e, mapRows(copy, low), mapRows(copy, high), negations);
+  return signsOf(Words(nans)) != 0;
+}
+
+// Which NaN the host passes on depends on how the compiler has ordered the operands. This starts again, so that the
+// usual case can keep its rows in the processor's registers.
+template <size_t kSources, class Function>
+[[gnu::noinline]] void computeWithNans(Execution e, std::array<uint32_t, kSources> negations, Function function) {
+  using arithmetic::kF64;
+  Row low;
+  Row high;
+  mapDoubles(e, negations, function, std::make_index_sequence<kSources>(), low, high);
+  for (const unsigned lane : LanesOf{e.lanes()}) {
+    if (!kF64.isNan(uint64_t{high[lane]} << 32 | low[lane])) continue;
+    const auto at = [&](unsigned i) {
+      return i < kSources ? e.wide(2 + 2 * i, lane) ^ (static_cast<uint64_t>(negations[i]) << 32) : 0;
+    };
+    const uint64_t nan = arithmetic::withPayload(kF64, kF64.nan(), {at(0), at(1), at(2)});
+    low[lane] = nan;
+    high[lane] = nan >> 32;
+  }
+  e.write(0, low, high);
+}
+
+template <size_t kSources, class Function>
+[[gnu::always_inline]] inline void computeDoubles(Execution e, std::array<uint32_t, kSources> negations,
+                                                  Function function) {
+  Row low;
+  Row high;
+  if (mapDoubles(e, negations, function, std::make_index_sequence<kSources>(), low, high)) {
+    return computeWithNans(e, negations, function);
+  }
+  e.write(0, low, high);
 }
 
 // The host's minimum and maximum take the zeros for equal. These keys order all numbers as integers.
@@ -114,10 +124,7 @@ struct Relation {
 
 }  // namespace
 
-void setRounding(Execution e) {
-  constexpr int kDirections[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
-  std::fesetround(kDirections[e.immediate()]);
-}
+void setRounding(Execution e) { setHostRounding(e.immediate()); }
 
 void addSingle(Execution e) { addSingles<false>(e); }
 void addFlushed(Execution e) { addSingles<true>(e); }
@@ -129,26 +136,29 @@ void fuseFlushed(Execution e) { fuseSingles<true>(e); }
 void addDouble(Execution e) {
   const Negations negated(e);
   const auto sum = [](Doubles a, Doubles b) { return a + b; };
-  computeDoubles(e, {negated.first, negated.addend}, sum, std::make_index_sequence<2>());
+  computeDoubles<2>(e, {negated.first, negated.addend}, sum);
 }
 
 void multiplyDouble(Execution e) {
   const auto product = [](Doubles a, Doubles b) { return a * b; };
-  computeDoubles(e, {Negations(e).first, 0}, product, std::make_index_sequence<2>());
+  computeDoubles<2>(e, {Negations(e).first, 0}, product);
 }
 
 void fuseDouble(Execution e) {
   const Negations negated(e);
   const auto fusion = [](Doubles a, Doubles b, Doubles c) { return fused(a, b, c); };
-  computeDoubles(e, {negated.first, 0, negated.addend}, fusion, std::make_index_sequence<3>());
+  computeDoubles<3>(e, {negated.first, 0, negated.addend}, fusion);
 }
 
 // A single holds the product of two halves exactly.
 void fuseHalves(Execution e) {
-  const auto fuse = [](Words a, Words b, Words c) {
-    return halfOf(ExactSum(singlesOfHalves(a) * singlesOfHalves(b), singlesOfHalves(c)).toOdd());
-  };
-  e.compute<3>([=](Words a, Words b, Words c) { return fuse(a, b, c) | fuse(a >> 16, b >> 16, c >> 16) << 16; });
+  const auto fuse = [](Singles a, Singles b, Singles c) { return Singles(canonical(ExactSum(a * b, c).toOdd())); };
+  e.compute<3>([=](Words x, Words y, Words z) {
+    const Halves<Singles> a = singlesOfPairs(x);
+    const Halves<Singles> b = singlesOfPairs(y);
+    const Halves<Singles> c = singlesOfPairs(z);
+    return pairsOfSingles({fuse(a.first, b.first, c.first), fuse(a.second, b.second, c.second)});
+  });
 }
 
 // It holds that of two bfloats too, unless that is near an end of its range.

@@ -213,6 +213,31 @@ void gatherQuadPairLine(Execution e, unsigned operand, Words member, Words index
   }
 }
 
+// The lanes that hold the k-th factors of a sum of doubles.
+template <class Lane>
+Lane holderOfDoubleA(Lane lane, unsigned k) {
+  return lane / 4 * 4 + k % 4;
+}
+
+template <class Lane>
+Lane holderOfDoubleB(Lane lane, unsigned odd, unsigned k) {
+  return (lane % 4 * 2 + odd) * 4 + k % 4;
+}
+
+// This passes on the NaN that a GPU would.
+void multiplyDoublesExactly(Execution e, unsigned lane, Results& results) {
+  for (unsigned odd = 0; odd < 2; odd++) {
+    uint64_t sum = e.wide(kC + 2 * odd, lane);
+    for (unsigned k = 0; k < e.modifiers().product.depth; k++) {
+      const uint64_t a = e.wide(kA + k / 4 * 2, holderOfDoubleA(lane, k));
+      const uint64_t b = e.wide(kB + k / 4 * 2, holderOfDoubleB(lane, odd, k));
+      sum = fusedMultiplyAdd(arithmetic::kF64, a, b, sum);
+    }
+    results[2 * odd][lane] = sum;
+    results[2 * odd + 1][lane] = sum >> 32;
+  }
+}
+
 }  // namespace
 
 void multiplyFloatMatrices(Execution e) {
@@ -269,22 +294,27 @@ void multiplyIntegerMatrices(Execution e) {
 
 // Each term is a fused multiply-add.
 void multiplyDoubleMatrices(Execution e) {
-  using arithmetic::bitCast;
-  const wire::Modifiers& how = e.modifiers();
+  const unsigned depth = e.modifiers().product.depth;
   Results results;
-  for (unsigned lane = 0; lane < kLanes; lane++) {
-    for (unsigned odd = 0; odd < 2; odd++) {
-      uint64_t sum = e.wide(kC + 2 * odd, lane);
-      for (unsigned k = 0; k < how.product.depth; k++) {
-        const uint64_t a = e.wide(kA + k / 4 * 2, lane / 4 * 4 + k % 4);
-        const uint64_t b = e.wide(kB + k / 4 * 2, (lane % 4 * 2 + odd) * 4 + k % 4);
-        const double next = std::fma(bitCast<double>(a), bitCast<double>(b), bitCast<double>(sum));
-        sum = std::isnan(next) ? fusedMultiplyAdd(arithmetic::kF64, a, b, sum) : bitCast<uint64_t>(next);
+  Mask nans = 0;
+  for (unsigned odd = 0; odd < 2; odd++) {
+    FOR_EACH_VECTOR(n) {
+      const Words lane = laneNumbers().vectors[n];
+      const auto from = [e](unsigned operand, Words lanes) {
+        return join<Doubles>(pickedFrom(e.row(operand).vectors, lanes), pickedFrom(e.row(operand + 1).vectors, lanes));
+      };
+      Halves<Doubles> sum = doublesAt(e.row(kC + 2 * odd), e.row(kC + 2 * odd + 1), n);
+      for (unsigned k = 0; k < depth; k++) {
+        const Halves<Doubles> a = from(kA + k / 4 * 2, holderOfDoubleA(lane, k));
+        const Halves<Doubles> b = from(kB + k / 4 * 2, holderOfDoubleB(lane, odd, k));
+        sum = {fused(a.first, b.first, sum.first), fused(a.second, b.second, sum.second)};
       }
-      results[2 * odd][lane] = sum;
-      results[2 * odd + 1][lane] = sum >> 32;
+      results[2 * odd].vectors[n] = lowWords(sum);
+      results[2 * odd + 1].vectors[n] = highWords(sum);
+      nans |= signsOf(nanLanes(sum)) << (n * kVectorLanes);
     }
   }
+  for (const unsigned lane : LanesOf{nans}) multiplyDoublesExactly(e, lane, results);
   writeResults(e, results);
 }
 

@@ -48,6 +48,19 @@ template <class Use>
           shuffleQuads<0, 1, 4, 5>(upper.second, lower.second), shuffleQuads<2, 3, 6, 7>(upper.second, lower.second)};
 }
 
+// Loads words that all lie in one aligned piece of a row's size, in any order. All of such a piece can be read.
+[[gnu::always_inline]] inline bool loadFromOneLine(const Span& span, const uint8_t* base, Row& to) {
+  const uint32_t first = span.offsets[firstOf(span.lanes)];
+  const uint32_t within = reinterpret_cast<uintptr_t>(base + first) % sizeof(Row);
+  const uint32_t start = first - within;
+  const auto isOutside = [start](Words offset) { return offset - start >= uint32_t{sizeof(Row)}; };
+  if ((span.lanes & lanesWhere(isOutside, span.offsets)) != 0) return false;
+  const Row& line = *reinterpret_cast<const Row*>(base + first - within);
+  const auto pick = [&](Words offset) { return pickedFrom(line.vectors, (offset - start) / kWordBytes % kLanes); };
+  assign(to, mapRows(pick, span.offsets), span.lanes);
+  return true;
+}
+
 // Loads up to a word for each lane, from so many bytes further on.
 template <class Value>
 [[gnu::always_inline]] inline void loadRow(const Span& span, size_t further, Row& to) {
@@ -57,6 +70,8 @@ template <class Value>
     FOR_EACH_VECTOR(n) to.vectors[n] = valueAt<Words>(start + n * sizeof(Words));
   } else if (hasStride(span, 0)) {
     assign(to, filled(valueAt<Value>(base + span.offsets[firstOf(span.lanes)])), span.lanes);
+  } else if (sizeof(Value) == kWordBytes && loadFromOneLine(span, base, to)) {
+    return;
   } else {
     eachLane(span.lanes, [&](unsigned lane) { to[lane] = valueAt<Value>(base + span.offsets[lane]); });
   }
@@ -108,6 +123,12 @@ void storeLongs(const Span& span, const Row& low, const Row& high) {
 
 void loadQuadRows(Execution e, const Span& span, unsigned firstWord) {
   const uint8_t* base = span.base + firstWord * kWordBytes;
+  if (hasStride(span, 0)) {
+    const auto words = valueAt<std::array<uint32_t, kQuadWords>>(base + span.offsets[firstOf(span.lanes)]);
+    for (unsigned word = 0; word < kQuadWords; word++)
+      assign(e.result(firstWord + word), filled(words[word]), span.lanes);
+    return;
+  }
   // The lanes that take no part read what the first does.
   Row offsets;
   assign(offsets, chosen(span.lanes, span.offsets, filled(span.offsets[firstOf(span.lanes)])), kAllLanes);

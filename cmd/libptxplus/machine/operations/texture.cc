@@ -74,6 +74,66 @@ Color lookUp(const Lookup& lookup, const Sampler& sampler, const Request& reques
   }
 }
 
+// The texel that each lane's coordinate names along an axis, if it lies inside and is read alone. It drops the others
+// from `lanes`.
+Row wholeTexels(const Image& image, bool isIndex, const Row& coordinates, uint32_t size, Mask& lanes) {
+  // A float holds every coordinate of an image this small exactly, and its product by a power of two.
+  constexpr uint32_t kLargestExact = 1 << 22;
+  if (isIndex) {
+    lanes &= lanesWhere([size](Words index) { return index < size; }, coordinates);
+    return coordinates;
+  }
+  if (size > kLargestExact || (image.normalizedCoordinates && countOf(size) != 1)) lanes = 0;
+  const bool isLinear = image.filter == Filter::linear;
+  const auto end = static_cast<float>(size);
+  const auto place = [&](Words x) {
+    return Singles(x) * (image.normalizedCoordinates ? end : 1) - (isLinear ? 0.5F : 0);
+  };
+  const Row texels = mapRows([&](Words x) { return __builtin_convertvector(place(x), Ints); }, coordinates);
+  const auto isWhole = [&](Words x, Words texel) {
+    const Singles lowest = __builtin_convertvector(Ints(texel), Singles);
+    return place(x) >= 0 && place(x) < end && place(x) <= lowest + (isLinear ? 0.0F : 1.0F);
+  };
+  lanes &= lanesWhere(isWhole, coordinates, texels);
+  return texels;
+}
+
+// Serves at once the lanes that read one texel of 32-bit channels from a simple image, as most do. It returns the rest.
+Mask readWholeTexels(Execution e) {
+  const Lookup& lookup = e.modifiers().lookup;
+  const Image& image = imageOf(e, 4, firstOf(e.lanes()));
+  const bool isIndex = lookup.sampling == wire::Sampling::texel;
+  const bool isSimple =
+      image.levels.size() == 1 && !image.cubemap && image.channelBits == 32 && !image.normalizedValues;
+  const bool readsAlike = (isIndex || lookup.sampling == wire::Sampling::level) && lookup.axes == image.dimensions;
+  if (e.warp.issue != nullptr || !isSimple || !readsAlike || lookup.layered || lookup.cube) return e.lanes();
+
+  Mask lanes = lanesWith(e.row(9), lanesWith(e.row(4), e.lanes(), e.first(4)), 0);
+  if (isIndex) lanes = lanesWith(e.row(10), lanes, 0);
+  const ImageLevel& level = image.levels.front();
+  const std::array<uint32_t, 3> sizes = {level.width, level.height, level.depth};
+  std::array<Row, 3> texels{};
+  for (unsigned axis = 0; axis < lookup.axes; axis++) {
+    texels[axis] = wholeTexels(image, isIndex, e.row(5 + axis), sizes[axis], lanes);
+  }
+  const uint32_t bytes = image.texelBytes();
+  const uint64_t end = texelAddress(level, uint64_t{level.width} * bytes, level.height - 1, level.depth - 1);
+  if (!e.warp.executor->mapping(level.address).holds(level.address, end - level.address)) return e.lanes();
+  const uint32_t opaque = image.kind == ChannelKind::floatingPoint ? arithmetic::kF32.one() : 1;
+  for (unsigned channel = 0; channel < std::tuple_size_v<Color>; channel++) {
+    Row& to = e.result(channel);
+    if (channel >= image.channels) {
+      assign(to, filled(channel == 3 ? opaque : 0), lanes);
+      continue;
+    }
+    for (const unsigned lane : LanesOf{lanes}) {
+      const uint64_t inRow = uint64_t{texels[0][lane]} * bytes + channel * sizeof(uint32_t);
+      std::memcpy(&to[lane], bytesAt(texelAddress(level, inRow, texels[1][lane], texels[2][lane])), sizeof(uint32_t));
+    }
+  }
+  return e.lanes() & ~lanes;
+}
+
 // Gives nothing for an access that is ignored.
 std::optional<uint64_t> surfaceAddress(const wire::Modifiers& how, const Image& image, const Request& request,
                                        unsigned lane) {
@@ -133,7 +193,7 @@ void readTexture(Execution e) {
     }
     return locate(e.warp, Space::global, lane, address, bytes);
   };
-  for (const unsigned each : LanesOf{e.lanes()}) {
+  for (const unsigned each : LanesOf{readWholeTexels(e)}) {
     lane = each;
     nextAccess = firstAccess;
     const Image& image = imageOf(e, 4, lane);
