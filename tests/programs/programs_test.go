@@ -23,8 +23,11 @@ import (
 
 var moreArguments = map[string][]string{"linked": {"-rdc=true", "linked_other.cu"}}
 
-// The linker notes where the toolkit is.
-var libraryPaths = regexp.MustCompile(` -L /\S+`)
+// The linker notes where the toolkit is, and a static name has a hash of where the source is.
+var (
+	libraryPaths = regexp.MustCompile(` -L /\S+`)
+	sourceHash   = regexp.MustCompile(`__nv_static_\d+__[0-9a-f]{8}`)
+)
 
 // compareListing expects a program to have the code of its stored listing.
 func compareListing(t *testing.T, stem, app string) {
@@ -34,7 +37,7 @@ func compareListing(t *testing.T, stem, app string) {
 	}
 	want, _ := asm.ConvertedListing(t, files.Read(listings.Path(stem)), emit.Options{})
 	got, _ := asm.ConvertedListing(t, listing, emit.Options{})
-	expect.Same(t, stem, want, got)
+	expect.Same(t, stem, sourceHash.ReplaceAllString(want, ""), sourceHash.ReplaceAllString(got, ""))
 }
 
 // TestPrograms executes the code of the stored listings, which -update rewrites.
