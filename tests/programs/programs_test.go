@@ -26,7 +26,7 @@ var moreArguments = map[string][]string{"linked": {"-rdc=true", "linked_other.cu
 // The linker notes where the toolkit is, and a static name has a hash of where the source is.
 var (
 	libraryPaths = regexp.MustCompile(` -L /\S+`)
-	sourceHash   = regexp.MustCompile(`__nv_static_\d+__[0-9a-f]{8}`)
+	sourceHash   = regexp.MustCompile(`_[0-9a-f]{8}_\d+_\w+?_cu_`)
 )
 
 // compareListing expects a program to have the code of its stored listing.
