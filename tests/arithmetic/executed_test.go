@@ -4,6 +4,7 @@ package arithmetic
 
 import (
 	"fmt"
+	"math"
 	"math/big"
 	"math/rand/v2"
 	"slices"
@@ -160,5 +161,43 @@ func TestWarpsComputeAsTheModel(t *testing.T) {
 		}
 	}
 	t.Log(len(cases), "mnemonics")
+	running.Verify(t, 90, cases)
+}
+
+// A lane has four halves of A, two of B and two floats of C, as the PTX manual draws m16n8k8.
+func TestTensorCoresSumAsTheModel(t *testing.T) {
+	const code = "mma.m16n8k8.row.col.f32.f16.f16.f32.align24.batch8 " +
+		"{$r10,$r11,$r12,$r13}, {$r4,$r5}, $r6, {$r8,$r9,$r8,$r9}"
+	g := generator{rand.New(rand.NewPCG(5, 6))}
+	var cases []handwritten.Case
+	for _, bound := range []float64{4, 64, 65504, math.Inf(1)} {
+		draw := func(f format, count int) (packed uint64) {
+			for count > 0 {
+				bits := g.number(f)
+				if math.Abs(toFloat64(f.decode(bits))) <= bound || math.IsInf(bound, 0) {
+					packed, count = packed<<(1+f.exponent+f.fraction)|bits, count-1
+				}
+			}
+			return packed
+		}
+		inputs := make([][3]uint64, handwritten.Threads)
+		for thread := range inputs {
+			// The model finds the thread's number beside B.
+			inputs[thread] = [3]uint64{draw(f16, 4), draw(f16, 2) | uint64(thread)<<32, draw(f32, 2)}
+		}
+		cases = append(cases, handwritten.PTXPlus(code, inputs, func(in [3]uint64) any {
+			thread := int(in[1] >> 32)
+			warp, lane := inputs[thread/32*32:], thread%32
+			sum := func(odd int) uint64 {
+				var row, column []uint64
+				for k := range 8 {
+					row = append(row, warp[lane/4*4+k/2][0]>>(k%2*16)&0xffff)
+					column = append(column, warp[(lane%4*2+odd)*4+k/2][1]>>(k%2*16)&0xffff)
+				}
+				return fusedBatch(f16, f32, 24, row, column, in[2]>>(32*odd)&math.MaxUint32)
+			}
+			return sum(0) | sum(1)<<32
+		}))
+	}
 	running.Verify(t, 90, cases)
 }

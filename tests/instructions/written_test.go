@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"cuobjdump_to_ptxplus/tests/internal/handwritten"
+	"cuobjdump_to_ptxplus/tests/internal/pick"
 	"cuobjdump_to_ptxplus/tests/internal/running"
 )
 
@@ -33,4 +34,14 @@ func TestRefusalSparesOtherKernels(t *testing.T) {
 	result := running.Execute(t, "-functional", handwritten.Assemble(90, good, handwritten.Ints("FROB R10, R4", nil)))
 	result.Failed(t, 1, "case1", "FROB")
 	good.Verify(t, []byte(result.Stdout))
+}
+
+func TestGuardsAreReadWhenTheSlotStarts(t *testing.T) {
+	const code = "setp.lt.u32 $p1, $r4, $r6; .sass 0x0078 \"\" integer\n" +
+		"@$p1 setp.eq.u32 $p1, $r4, $r6; @$p1 mov.u32 $r10, 1"
+	running.Verify(t, 90, []handwritten.Case{
+		handwritten.PTXPlus(code, handwritten.IntInputs, func(in [3]uint64) any {
+			return pick.Bit(uint32(in[0]) < uint32(in[1]))
+		}),
+	})
 }
