@@ -1,6 +1,7 @@
 #include "engine/functional.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace ptxplus {
 namespace {
