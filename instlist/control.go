@@ -23,6 +23,3 @@ func (c Control) ReadCounter() int { return int(c >> 8 & 7) }
 
 // WaitMask has a bit for each counter that must be 0 before the instruction issues.
 func (c Control) WaitMask() int { return int(c >> 11 & 63) }
-
-// Reuse has a bit for each source that stays in the register cache.
-func (c Control) Reuse() int { return int(c >> 17 & 15) }

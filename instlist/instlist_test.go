@@ -4,8 +4,8 @@ import "testing"
 
 func TestControlFields(t *testing.T) {
 	const c Control = 0b1001_100010_011_101_0_1100
-	got := [...]any{c.Stall(), c.Yield(), c.WriteCounter(), c.ReadCounter(), c.WaitMask(), c.Reuse()}
-	if want := [...]any{12, true, 5, 3, 0b100010, 0b1001}; got != want {
+	got := [...]any{c.Stall(), c.Yield(), c.WriteCounter(), c.ReadCounter(), c.WaitMask()}
+	if want := [...]any{12, true, 5, 3, 0b100010}; got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

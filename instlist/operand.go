@@ -93,7 +93,9 @@ type Operand struct {
 	Bank   uint8
 	// Scale multiplies the base of an address, as in [R2.X4]; 0 stands for 1.
 	Scale uint8
-	Imm   int64
+	// Reused tells that the register stays in the reuse cache for the next instruction, which changes no result.
+	Reused bool
+	Imm    int64
 	// Text is a Name's text, or another operand's suffix, such as ".H0_H0".
 	Text string
 }

@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"cuobjdump_to_ptxplus/cmd/libptxplus"
 	"cuobjdump_to_ptxplus/instlist"
 )
 
@@ -19,6 +20,7 @@ const usage = `Usage:
   cuobjdump_to_ptxplus run [options] APP [ARG...]   simulate a CUDA program's machine code
   cuobjdump_to_ptxplus convert [options] INPUT...   write the PTXPlus of binaries or listings
   cuobjdump_to_ptxplus check [options] INPUT...     tell which kernels convert, and their expansion
+  cuobjdump_to_ptxplus header                       print ptxplus.h, for your own code in the simulator
   cuobjdump_to_ptxplus PTX SASS ELF OUT             convert one module, as GPGPU-Sim calls it
   cuobjdump_to_ptxplus -version
 
@@ -55,6 +57,12 @@ func dispatch(args []string) error {
 			return convert(args[1:])
 		case "check":
 			return check(args[1:])
+		case "header":
+			if len(args) > 1 {
+				return usageError{"header takes no arguments", usage}
+			}
+			_, err := fmt.Print(libptxplus.Header)
+			return err
 		}
 	}
 	flags := flag.NewFlagSet(name, flag.ContinueOnError)

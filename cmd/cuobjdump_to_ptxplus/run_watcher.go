@@ -108,6 +108,16 @@ func (w *watcher) Waiting(text string) {
 	w.showing = text != ""
 }
 
+// Notice prints a text once, and keeps it for -stats.
+func (w *watcher) Notice(text string) {
+	w.Waiting("")
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if w.summary.AddNotice(text) {
+		fmt.Fprintln(os.Stderr, "cuobjdump_to_ptxplus:", source.Printable(text))
+	}
+}
+
 // finish writes all that is written once the command has ended.
 func (w *watcher) finish(processes []report.Process, whole bool) error {
 	close(w.ending)
@@ -124,6 +134,7 @@ func (w *watcher) finish(processes []report.Process, whole bool) error {
 	if measured || whole && reports {
 		w.summary.PrintKernels(os.Stderr)
 	}
+	w.summary.PrintRejections(os.Stderr)
 	if whole && !measured && reports && w.options.Chosen != nil {
 		fmt.Fprintln(os.Stderr, "-launches and -kernels chose none of the program's launches")
 	}

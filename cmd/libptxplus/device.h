@@ -55,6 +55,11 @@ struct Launch {
   uint64_t stream = 0;  // numbered in order of creation; 0 is the default stream
   // From occupancy.h, so that the simulation agrees with what the runtime tells the program.
   uint32_t blocksPerMultiprocessor = 1;
+  // The multiprocessor's shared memory, if the program has a preference.
+  std::optional<uint32_t> carveOut;
+  int priority = 0;  // lower numbers go first
+  // What it overlaps with depends on how fast the host was.
+  bool dependsOnHost = false;
   // For a cooperative launch, the address of the workspace that grid.sync uses.
   uint64_t gridWorkspace = 0;
 };
@@ -79,6 +84,14 @@ struct Fault {
 struct Completion {
   uint64_t launch = 0;
   std::optional<Fault> fault;
+};
+
+// Every warp on the GPU waits, or goes round a loop in which nothing changes.
+struct Standstill {
+  // Names the kernels, and where their warps are.
+  std::string description;
+  // Some of the addresses in global memory that they keep reading. If there is none, nothing can end it.
+  std::vector<uint64_t> awaited;
 };
 
 struct Image;  // image.h
@@ -115,8 +128,12 @@ class Device {
   // Simulates until a launch ends or for a short while, and returns those that ended. A fault ends all that are
   // running.
   virtual std::vector<Completion> advance() = 0;
-  // Tells the memory model of a copy from the host, which passes through L2.
-  virtual void copiedToDevice(Range range) = 0;
+  // It is noticed some time after it has begun, and then again and again, each time from what has happened since.
+  virtual std::optional<Standstill> standstill() = 0;
+  // Tells the memory model of bytes that a copy or a fill has taken through L2.
+  virtual void transferred(Range range) = 0;
+  // Tells a trace of a plain copy from the host, for which the host waits.
+  virtual void uploaded(Range range) = 0;
   // Simulated time, in cycles of the core clock.
   virtual uint64_t cycles() = 0;
 };
@@ -124,6 +141,13 @@ class Device {
 // Connects the process to `run`, and starts the engine. `image` is the first device code that the process needs, if it
 // has registered any; it decides the architecture, and so the default configuration, unless the user has.
 Device& openDevice(Host& host, const void* image, size_t bytes);
+
+// What our own threads are called.
+constexpr const char* kOwnThreadName = "ptxplus";
+
+// Has `run` print a text once, and keep it with the figures.
+void reportNotice(const std::string& text);
+void reportRejectedLaunch(const std::string& kernel, const std::string& error);
 
 // Makes `run` print the message and end with status 1, once the program has ended.
 void reportFailure(const std::string& message);

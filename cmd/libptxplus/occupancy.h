@@ -53,9 +53,19 @@ inline uint32_t maxBlockThreads(const Properties& gpu, const Kernel& kernel) {
   return kernel.maxThreads != 0 ? std::min(threads, kernel.maxThreads) : threads;
 }
 
+// The shared memory of a multiprocessor for a kernel that prefers a percentage of the most. It holds at least a block.
+inline std::optional<uint32_t> carveOut(const Properties& gpu, const Kernel& kernel, uint64_t dynamicShared,
+                                        int percentage) {
+  if (percentage < 0) return std::nullopt;
+  const uint64_t wanted = std::max(uint64_t{gpu.sharedPerMultiprocessor} * percentage / 100,
+                                   allocatedShared(gpu, kernel.sharedBytes + dynamicShared));
+  const auto size = std::lower_bound(gpu.carveOuts.begin(), gpu.carveOuts.end(), wanted);
+  return size != gpu.carveOuts.end() ? std::optional(*size) : std::nullopt;
+}
+
 // It gives 0 for a block that does not fit.
 inline uint32_t blocksPerMultiprocessor(const Properties& gpu, const Kernel& kernel, uint64_t threads,
-                                        uint64_t dynamicShared) {
+                                        uint64_t dynamicShared, std::optional<uint32_t> carveOut) {
   if (threads == 0 || threads > maxBlockThreads(gpu) || threads > threadsByRegisters(gpu, kernel)) return 0;
   const uint32_t sharedLimit = optInSharedLimit(gpu);
   if (dynamicShared > sharedLimit || kernel.sharedBytes + dynamicShared > sharedLimit) return 0;
@@ -64,7 +74,7 @@ inline uint32_t blocksPerMultiprocessor(const Properties& gpu, const Kernel& ker
   uint64_t blocks = std::min({gpu.blocksPerMultiprocessor, gpu.threadsPerMultiprocessor / kWarpThreads / warps,
                               warpsThatFit(gpu.registersPerMultiprocessor, gpu.registerParts, kernel) / warps});
   const uint64_t shared = allocatedShared(gpu, kernel.sharedBytes + dynamicShared);
-  if (shared != 0) blocks = std::min(blocks, gpu.sharedPerMultiprocessor / shared);
+  if (shared != 0) blocks = std::min(blocks, carveOut.value_or(gpu.sharedPerMultiprocessor) / shared);
   return blocks;
 }
 

@@ -11,6 +11,11 @@ package libptxplus
 
 import "embed"
 
+// Header is for the user's own code in the simulator.
+//
+//go:embed ptxplus.h
+var Header string
+
 // Sources is all that compiling needs.
 //
 //go:embed *.h arithmetic cuda/*.h cuda/*.cc cuda/api cuda/driver cuda/releases engine gpgpusim linkage machine wire

@@ -28,7 +28,11 @@ type Control struct {
 	Stall                     uint8
 	Yield                     bool
 	WriteCounter, ReadCounter uint8
-	WaitMask, Reuse           uint8
+	WaitMask                  uint8
+	// Kept has the first register of each operand that stays in the reuse cache. KeptByPlace names such operands too,
+	// with a bit for each source of the SASS.
+	Kept        []uint8
+	KeptByPlace uint8
 }
 
 // Frame is a line of a function.

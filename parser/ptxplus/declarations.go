@@ -39,6 +39,7 @@ func (p *parser) target(name lexer.Token) {
 	m.SharedWindow = p.takeOrZero("shared_window", math.MaxUint64)
 	m.LocalWindow = p.takeOrZero("local_window", math.MaxUint64)
 	m.ReservedShared = uint32(p.takeOrZero("reserved_shared", WindowBytes))
+	m.Source = p.takeOrZero("source", math.MaxUint64)
 	if m.InstructionBytes == 0 {
 		p.errorf(name.Start, "the target needs instruction_bytes")
 	}

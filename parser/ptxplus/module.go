@@ -32,6 +32,8 @@ type Module struct {
 	InstructionBytes          uint32
 	SharedWindow, LocalWindow uint64
 	ReservedShared            uint32
+	// Source is a digest of the machine code that the file was made from, or 0 if it does not say.
+	Source uint64
 
 	Units       []Unit
 	DriverWords []DriverWord

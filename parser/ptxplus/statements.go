@@ -33,7 +33,10 @@ func (p *parser) slot(directive lexer.Token, offset uint64, sass, unitName lexer
 		WriteCounter: p.takeCounter("write", directive),
 		ReadCounter:  p.takeCounter("read", directive),
 		WaitMask:     uint8(p.takeOrZero("wait", 63)),
-		Reuse:        uint8(p.takeOrZero("reuse", 15)),
+		KeptByPlace:  uint8(p.takeOrZero("reuse", 15)),
+	}
+	for _, register := range p.takeAll("keep", maxRegisters-1) {
+		slot.Control.Kept = append(slot.Control.Kept, uint8(register))
 	}
 	p.slots = append(p.slots, slot)
 }

@@ -21,12 +21,14 @@ func (p *parser) push(kind instlist.Kind) *instlist.Operand {
 	return p.top()
 }
 
-// suffix drops .reuse, a hint for the operand cache that changes no result.
+// suffix returns the modifiers of the operand being read, but for .reuse, which it notes.
 func (p *parser) suffix(t lexer.Token) string {
 	if t.Kind == lexer.EOF {
 		return ""
 	}
-	return strings.Replace(p.text(t), ".reuse", "", 1)
+	before, after, reused := strings.Cut(p.text(t), ".reuse")
+	p.top().Reused = p.top().Reused || reused
+	return before + after
 }
 
 // decodeRegister returns a register and the half of it that is meant, if any.

@@ -32,10 +32,10 @@ func decodeFunction(k *Kernel, slots []ptxplus.Slot, table *wire.Function) {
 		f.appendSlot(l)
 		endsRun[i] = l.endsRun || i == len(slots)-1
 		if k.Module.options.Timed {
-			table.Timings = append(table.Timings, f.timingOf(i, l.destinations))
+			table.Timings = append(table.Timings, f.timingOf(i, l))
 		}
 		if k.Module.options.Traced {
-			table.TraceLines = append(table.TraceLines, traceLine(&slots[i]))
+			table.TraceLines = append(table.TraceLines, k.Module.traceLine(&slots[i]))
 		}
 	}
 	var run uint32
@@ -47,6 +47,9 @@ func decodeFunction(k *Kernel, slots []ptxplus.Slot, table *wire.Function) {
 		table.Slots[i].Run = run
 	}
 	table.Rows = uint32(len(k.rows))
+	if k.Module.options.Timed {
+		table.GeneralRows = k.generalRows()
+	}
 }
 
 // appendSlot gives the operands of a slot's steps their rows and masks.

@@ -52,6 +52,7 @@ func (k *Kernel) Table() wire.Kernel {
 		Name:          k.Declared.Name,
 		Refusal:       refusalOf(k.Declared),
 		Arch:          int32(k.Module.Arch),
+		VirtualArch:   k.Module.options.VirtualArch,
 		Address:       k.Declared.Address,
 		ParameterBase: entry.ParameterBase,
 		Bank0Bytes:    uint32(k.bankBytes(0)),
@@ -106,6 +107,16 @@ func (k *Kernel) rowOf(r register) uint16 {
 		k.rows[r] = row
 	}
 	return row
+}
+
+func (k *Kernel) generalRows() []uint16 {
+	rows := slices.Repeat([]uint16{wire.FirstPoolRow}, math.MaxUint8)
+	for r, row := range k.rows {
+		if r.kind == ptxplus.General {
+			rows[r.number] = row
+		}
+	}
+	return rows
 }
 
 // functionAt returns the function whose addresses hold one, or nil, and where those addresses end.

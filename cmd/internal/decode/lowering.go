@@ -19,6 +19,8 @@ type step struct {
 	results, sources []value
 	// narrows marks the step of an .if, whose first source is the instruction's guard.
 	narrows bool
+	// addressed tells that its first two sources are an address.
+	addressed bool
 }
 
 // lowering turns one slot after another into steps. A step computes into scratch values, and only a move writes a

@@ -44,7 +44,9 @@ func (t transfer) operands() int { return (t.words() + wordsInOperand - 1) / wor
 // accessing makes a step on memory. Its sources are the address and then the others.
 func (l *lowering) accessing(op wire.Op, a address, modifiers wire.Modifiers, others ...value) step {
 	modifiers.Access.Wide = a.isWide
-	return l.on(op, append(a.base[:], others...)...).withImmediate(a.offset).with(modifiers)
+	s := l.on(op, append(a.base[:], others...)...).withImmediate(a.offset).with(modifiers)
+	s.addressed = true
+	return s
 }
 
 // setLoaded writes the words that a load has read.

@@ -13,6 +13,8 @@ import (
 // Options say what a run needs besides results.
 type Options struct {
 	Timed, Traced bool
+	// VirtualArch is that of the PTX that the machine code was compiled from, which PTXPlus does not state.
+	VirtualArch int32
 }
 
 // Module is a PTXPlus file whose declarations have been checked.
@@ -22,14 +24,10 @@ type Module struct {
 	table   wire.Module
 }
 
-// Open reads the declarations of a PTXPlus file.
-func Open(file *source.File, options Options) (*Module, error) {
-	parsed, err := ptxplus.Parse(file)
-	if err != nil {
-		return nil, err
-	}
+// Open checks the declarations of a PTXPlus file.
+func Open(parsed *ptxplus.Module, options Options) (*Module, error) {
 	m := &Module{Module: parsed, options: options}
-	err = m.catch(func() {
+	err := m.catch(func() {
 		m.table = wire.Module{
 			InstructionBytes: m.InstructionBytes,
 			CodeBytes:        m.codeBytes(),
@@ -40,7 +38,7 @@ func Open(file *source.File, options Options) (*Module, error) {
 			Variables:        m.variables(),
 			DriverWords:      m.driverWords(),
 		}
-		if options.Timed {
+		if options.Timed || options.Traced {
 			m.table.Units = m.units()
 		}
 	})

@@ -10,6 +10,7 @@ import (
 	"cuobjdump_to_ptxplus/cmd/internal/wire"
 	"cuobjdump_to_ptxplus/emit"
 	"cuobjdump_to_ptxplus/lexer/source"
+	"cuobjdump_to_ptxplus/parser/ptxplus"
 )
 
 const sample = `.ptxplus 1
@@ -36,7 +37,11 @@ func decodeText(text string) (wire.Function, error) {
 	if err != nil {
 		return wire.Function{}, err
 	}
-	m, err := Open(file, Options{Timed: true, Traced: true})
+	parsed, err := ptxplus.Parse(file)
+	if err != nil {
+		return wire.Function{}, err
+	}
+	m, err := Open(parsed, Options{Timed: true, Traced: true})
 	if err != nil {
 		return wire.Function{}, err
 	}

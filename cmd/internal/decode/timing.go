@@ -5,6 +5,7 @@ package decode
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"cuobjdump_to_ptxplus/cmd/internal/wire"
 	"cuobjdump_to_ptxplus/parser/ptxplus"
@@ -61,10 +62,12 @@ func cyclesOf(u ptxplus.Unit, key string) uint32 {
 	return uint32(cycles)
 }
 
-// timingOf describes a slot, given the number of destinations of each of its instructions.
-func (f *function) timingOf(index int, destinations []int) wire.SlotTiming {
-	slot := &f.slots[index]
+// timingOf describes the slot that has just been lowered.
+func (f *function) timingOf(index int, l *lowering) wire.SlotTiming {
+	slot, destinations := &f.slots[index], l.destinations
 	use := registerUse{wire.SlotTiming{
+		Power:     powerOf(sassOf(slot), f.kernel.Module.table.Units[slot.Unit].Work),
+		Kept:      keptBy(slot),
 		SASS:      slot.SASS,
 		Unit:      uint32(slot.Unit),
 		Bytes:     f.kernel.Module.InstructionBytes,
@@ -91,7 +94,26 @@ func (f *function) timingOf(index int, destinations []int) wire.SlotTiming {
 			use.noteWritten(destination.Words)
 		}
 	}
+	describeKind(&use.SlotTiming, sassOf(slot), l.steps)
 	return use.SlotTiming
+}
+
+func keptBy(slot *ptxplus.Slot) []uint8 {
+	kept := slices.Clone(slot.Control.Kept)
+	if slot.Control.KeptByPlace == 0 {
+		return kept
+	}
+	isPredicate := func(operand string) bool { return strings.HasPrefix(strings.TrimLeft(operand, "!U"), "P") }
+	operands := sassOf(slot).operands
+	// The first is the result.
+	sources := slices.DeleteFunc(operands[min(1, len(operands)):], isPredicate)
+	for place, operand := range sources {
+		number, err := strconv.ParseUint(strings.TrimPrefix(generalRegister(operand), "R"), 10, 8)
+		if err == nil && slot.Control.KeptByPlace>>place&1 != 0 {
+			kept = append(kept, uint8(number))
+		}
+	}
+	return kept
 }
 
 // registerUse collects what a slot reads from before it, and what it writes.
@@ -103,7 +125,7 @@ func scoreboardName(w ptxplus.Word) uint32 {
 	if !w.Kind.IsRegister() || w.Kind == ptxplus.Temporary {
 		return 0
 	}
-	return uint32(w.Kind)*registersOfAKind + w.Number
+	return uint32(w.Kind-ptxplus.General)*registersOfAKind + w.Number + 1
 }
 
 func (u *registerUse) noteRead(words []ptxplus.Word) {

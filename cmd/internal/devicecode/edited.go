@@ -2,73 +2,99 @@ package devicecode
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"cuobjdump_to_ptxplus/cmd/internal/system"
+	"cuobjdump_to_ptxplus/parser/ptxplus"
 )
 
 // Edited is the PTXPlus files of a directory. Each stands in for the module that has the same architecture and
 // the same kernels.
 type Edited struct {
 	directory string
-	paths     map[string][]string
+	// modules are by architecture and kernels.
+	modules map[string][]*ptxplus.Module
 }
 
-var declaration = regexp.MustCompile(`(?m)^[ \t]*(?:\.target\s+(sm_\d+)|\.entry\s+("[^"\n]*"))`)
-
-// declarations returns a file's architecture and its kernels.
-func declarations(path string) (arch string, kernels []string, err error) {
-	text, err := os.ReadFile(path)
-	for _, match := range declaration.FindAllSubmatch(text, -1) {
-		if len(match[1]) > 0 {
-			arch = string(match[1])
-		} else {
-			kernels = append(kernels, string(match[2]))
+func kernelsOf(module *ptxplus.Module) (kernels []string) {
+	for _, function := range module.Functions {
+		if function.Entry != nil {
+			kernels = append(kernels, function.Name)
 		}
 	}
 	slices.Sort(kernels)
-	return arch, kernels, err
+	return kernels
 }
 
-// ReadEdited looks at the files that `convert` has written to a directory.
+func keyOf(module *ptxplus.Module) string { return fmt.Sprint(module.Arch, kernelsOf(module)) }
+
+// ReadEdited reads the files that `convert` has written to a directory.
 func ReadEdited(directory string) (*Edited, error) {
-	absolute, err := filepath.Abs(directory)
-	if err != nil {
-		return nil, err
-	}
-	code := &Edited{directory, map[string][]string{}}
-	for _, path := range system.PathsIn(absolute, "*.ptxplus") {
-		arch, kernels, err := declarations(path)
+	code := &Edited{directory, map[string][]*ptxplus.Module{}}
+	for _, path := range system.PathsIn(directory, "*.ptxplus") {
+		module, err := ptxplus.ParseFile(path)
 		if err != nil {
 			return nil, err
 		}
-		key := fmt.Sprint(arch, kernels)
-		code.paths[key] = append(code.paths[key], path)
+		key := keyOf(module)
+		code.modules[key] = append(code.modules[key], module)
 	}
-	if len(code.paths) == 0 {
+	if len(code.modules) == 0 {
 		return nil, fmt.Errorf("%s: holds no .ptxplus file; write them with `convert -o DIR/`", directory)
 	}
 	return code, nil
 }
 
-// replacement returns the file to load in place of our own translation.
-func (c *Edited) replacement(origin, translation string) (string, error) {
-	arch, kernels, err := declarations(translation)
-	if err != nil || len(kernels) == 0 {
-		return translation, err
+// Replacement returns the module to run in place of our own translation of a program's module.
+func (c *Edited) Replacement(origin string, own *ptxplus.Module, notice func(string)) (*ptxplus.Module, error) {
+	kernels := kernelsOf(own)
+	if len(kernels) == 0 {
+		return own, nil
 	}
-	paths := c.paths[fmt.Sprint(arch, kernels)]
-	switch len(paths) {
-	case 0:
-		return "", fmt.Errorf("%s: no file has just the %s kernels of the module of %s with %s; "+
-			"write the files again with `convert -o DIR/`", c.directory, arch, origin, kernels[0])
-	case 1:
-		return paths[0], nil
+	namesakes := c.modules[keyOf(own)]
+	if len(namesakes) == 0 {
+		return nil, fmt.Errorf("%s: no file has just the sm_%d kernels of the module of %s with %q; "+
+			"write the files again with `convert -o DIR/`", c.directory, own.Arch, origin, kernels[0])
 	}
-	return "", fmt.Errorf("cannot tell which file is for a module of %s, since these have the same kernels: %s",
-		origin, strings.Join(paths, ", "))
+	isStale := func(m *ptxplus.Module) bool { return m.Source != 0 && m.Source != own.Source }
+	current := slices.DeleteFunc(slices.Clone(namesakes), isStale)
+	switch {
+	case len(current) == 0:
+		return nil, fmt.Errorf("%s: was made from other machine code than %s has now; write it again with "+
+			"`convert -o DIR/`, or to run it all the same, change its .target line to source=%#x",
+			namesakes[0].File.Name, origin, own.Source)
+	case len(current) > 1:
+		var paths []string
+		for _, module := range current {
+			paths = append(paths, module.File.Name)
+		}
+		return nil, fmt.Errorf("cannot tell which file is for a module of %s, since these have the same kernels: %s",
+			origin, strings.Join(paths, ", "))
+	}
+	if current[0].Source == 0 {
+		if kernel := firstRequoted(current[0], own); kernel != "" {
+			notice(fmt.Sprintf("%s quotes other SASS for %s than %s has; if the program has been rebuilt, the old "+
+				"code is running", current[0].File.Name, kernel, origin))
+		}
+	}
+	return current[0], nil
+}
+
+// firstRequoted names a kernel of which an edited file lacks an instruction. That is all there is to go by if the file
+// does not name its source, and the user may have meant it.
+func firstRequoted(edited, own *ptxplus.Module) string {
+	for _, kernel := range kernelsOf(own) {
+		// Decoding reports any fault in them.
+		editedSlots, _ := edited.Slots(edited.Kernel(kernel))
+		ownSlots, _ := own.Slots(own.Kernel(kernel))
+		quoted := map[uint32]string{}
+		for _, slot := range editedSlots {
+			quoted[slot.Offset] = slot.SASS
+		}
+		if slices.ContainsFunc(ownSlots, func(slot ptxplus.Slot) bool { return quoted[slot.Offset] != slot.SASS }) {
+			return kernel
+		}
+	}
+	return ""
 }

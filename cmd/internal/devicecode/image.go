@@ -68,14 +68,18 @@ func (t *Translator) openImage(ctx context.Context, origin string, contents []by
 		im.members = []member{{arch: arch, isPTX: true, specific: len(target[2]) > 0}}
 		return im, nil
 	}
-	path, err := t.cached(ctx, "members", []string{im.digest}, func(directory string) ([]byte, error) {
-		list, err := t.cuobjdump(ctx, im, directory, "-lelf", "-lptx")
-		return []byte(list), err
+	const listName = "list"
+	entry, err := t.entry(ctx, "members", []string{im.digest}, func(entry, work string) error {
+		list, err := t.cuobjdump(ctx, im, work, "-lelf", "-lptx")
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(entry, listName), []byte(list), 0o600)
 	})
 	if err != nil {
 		return nil, err
 	}
-	list, err := os.ReadFile(path)
+	list, err := os.ReadFile(filepath.Join(entry, listName))
 	im.members = parseMembers(string(list))
 	return im, err
 }

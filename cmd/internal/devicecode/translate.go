@@ -40,18 +40,16 @@ func NewTranslator(c cache.Cache, workspace string) (*Translator, error) {
 type Request struct {
 	GPU instlist.Arch
 	// Named tells that the user has chosen it.
-	Named bool
-	// Edited may be nil.
-	Edited  *Edited
+	Named   bool
 	WithPTX bool
 }
 
 // Files are the paths of one module.
 type Files struct {
 	PTXPlus string
-	// Edited tells that the file is the user's.
-	Edited bool
-	PTX    []string
+	// VirtualArch is that of the PTX that the machine code was compiled from.
+	VirtualArch instlist.Arch
+	PTX         []string
 }
 
 // Translate gives the files of the code that a driver would pick from an image.
@@ -64,12 +62,7 @@ func (t *Translator) Translate(ctx context.Context, origin string, contents []by
 	if err != nil {
 		return Files{}, err
 	}
-	own, err := t.ptxPlus(ctx, im, m, request.GPU)
-	files := Files{PTXPlus: own}
-	if err == nil && request.Edited != nil {
-		files.PTXPlus, err = request.Edited.replacement(origin, own)
-		files.Edited = files.PTXPlus != own
-	}
+	files, err := t.ptxPlus(ctx, im, m, request.GPU)
 	if err == nil && request.WithPTX {
 		files.PTX, err = t.ptx(ctx, im, m.arch)
 	}
@@ -116,45 +109,44 @@ func (t *Translator) entry(ctx context.Context, kind string, key []string,
 	})
 }
 
-// cached returns the path of a file with what produce returns.
-func (t *Translator) cached(ctx context.Context, kind string, key []string,
-	produce func(work string) ([]byte, error)) (string, error) {
-	name := "module." + kind
-	entry, err := t.entry(ctx, kind, key, func(entry, work string) error {
-		contents, err := produce(work)
-		if err != nil {
-			return err
-		}
-		return os.WriteFile(filepath.Join(entry, name), contents, 0o600)
-	})
-	return filepath.Join(entry, name), err
-}
-
-// ptxPlus returns the path of a member's translation. PTX is first compiled for the GPU, as a driver would.
-func (t *Translator) ptxPlus(ctx context.Context, im *image, m member, gpu instlist.Arch) (string, error) {
+// ptxPlus translates a member. PTX is first compiled for the GPU, as a driver would.
+func (t *Translator) ptxPlus(ctx context.Context, im *image, m member, gpu instlist.Arch) (Files, error) {
+	const codeName, archName = "module.ptxplus", "virtual-arch"
 	key := []string{im.digest, m.name}
 	var compiler *ptxas
 	if m.isPTX {
 		var err error
 		if compiler, err = findPtxas(gpu, m.specific); err != nil {
-			return "", err
+			return Files{}, err
 		}
 		key = append(key, compiler.stamp, compiler.target)
 	}
-	return t.cached(ctx, "ptxplus", key, func(work string) ([]byte, error) {
+	entry, err := t.entry(ctx, "ptxplus", key, func(entry, work string) error {
 		path, err := t.extract(ctx, im, m, work)
 		if err == nil && compiler != nil {
 			path, err = compiler.compile(ctx, im.origin, path)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 		text, err := translateCubin(ctx, path)
 		if err != nil {
-			return nil, fmt.Errorf("%s: cannot translate its machine code: %w", im.origin, err)
+			return fmt.Errorf("%s: cannot translate its machine code: %w", im.origin, err)
 		}
-		return text, nil
+		arch, err := virtualArch(path)
+		return errors.Join(err,
+			os.WriteFile(filepath.Join(entry, codeName), text, 0o600),
+			os.WriteFile(filepath.Join(entry, archName), []byte(arch.String()), 0o600))
 	})
+	if err != nil {
+		return Files{}, err
+	}
+	name, err := os.ReadFile(filepath.Join(entry, archName))
+	if err != nil {
+		return Files{}, err
+	}
+	arch, err := instlist.ParseArch(string(name))
+	return Files{PTXPlus: filepath.Join(entry, codeName), VirtualArch: arch}, err
 }
 
 // ptxas is the user's compiler of PTX, for one target.

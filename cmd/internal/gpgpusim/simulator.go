@@ -77,8 +77,11 @@ var cudaVersionInBuild = regexp.MustCompile(`cuda-(\d+)`)
 // HeaderFlags are what the simulator's headers need, so that its classes have the layout that it was built with.
 func (s *Simulator) HeaderFlags() ([]string, error) {
 	version := cudaVersionInBuild.FindStringSubmatch(s.build)
-	if version == nil || !system.Exists(filepath.Join(s.Root, "libcuda", "gpgpu_context.h")) {
-		return nil, fmt.Errorf("%s does not hold the sources of GPGPU-Sim 4.2 beside a build in lib/*/cuda-*", s.Root)
+	if version == nil {
+		return nil, fmt.Errorf(
+			"%s is not in a directory such as cuda-12080, which tells its version of CUDA",
+			s.Library,
+		)
 	}
 	// The root has a file named "new", so it must not be searched for <headers>.
 	flags := []string{"-DCUDART_VERSION=" + version[1], "-DTRACING_ON=1", "-fno-access-control", "-iquote", s.Root}

@@ -71,6 +71,7 @@ func (c Catalog) Default(arch instlist.Arch) (*Configuration, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s's default configuration: %w; choose another with -config", arch, err)
 	}
+	configuration.isBorrowed = len(overrides) > 0
 	return configuration.With(overrides).heldTo(arch.Limits()), nil
 }
 

@@ -9,7 +9,6 @@ import (
 	"unicode"
 
 	"cuobjdump_to_ptxplus/cmd/internal/system"
-	"cuobjdump_to_ptxplus/cmd/internal/wire"
 	"cuobjdump_to_ptxplus/instlist"
 )
 
@@ -57,6 +56,8 @@ type Configuration struct {
 	options   []Option
 	// Overrides are those of the options that do not come from the directory.
 	Overrides []Option
+	// isBorrowed tells that the directory is another GPU's.
+	isBorrowed bool
 }
 
 func readConfiguration(directory string) (*Configuration, error) {
@@ -177,17 +178,47 @@ func UserOptions(options []Option) ([]Option, error) {
 
 // With returns the configuration with more options.
 func (c *Configuration) With(overrides []Option) *Configuration {
-	return &Configuration{c.Directory, slices.Concat(c.options, overrides), slices.Concat(c.Overrides, overrides)}
+	changed := *c
+	changed.options, changed.Overrides = slices.Concat(c.options, overrides), slices.Concat(c.Overrides, overrides)
+	return &changed
 }
 
-// value returns an option's value, or "" if it is not set.
-func (c *Configuration) value(name string) string {
+// withChanged is With for those of the options that have another value now.
+func (c *Configuration) withChanged(options []Option) *Configuration {
+	return c.With(slices.DeleteFunc(options, func(o Option) bool { return c.value(o.Name) == o.Value }))
+}
+
+// Settled returns the configuration that a run uses, given the options that the user has typed.
+func (c *Configuration) Settled(typed []Option) *Configuration {
+	settled := *c
+	// Every tested configuration asks for this file, and would leave it after every run.
+	settled.options = append(slices.Clone(c.options), Option{"enable_ptx_file_line_stats", "0"})
+	settled = *settled.With(typed)
+	if settled.value("gpgpu_cache:dl1") == "none" {
+		// The simulator would go on dividing and flushing the cache that is not there.
+		settled = *settled.withChanged([]Option{{"gpgpu_adaptive_cache_config", "0"}, {"gpgpu_flush_l1_cache", "0"}})
+	}
+	settled = *settled.withSharedMemorySettled(typed)
+	for _, own := range ownOptions {
+		settled.options = append(settled.options, own.Option)
+	}
+	return &settled
+}
+
+// lookUp returns an option's value, which is empty for a switch that is just named.
+func (c *Configuration) lookUp(name string) (value string, isSet bool) {
 	for _, option := range slices.Backward(c.options) {
 		if option.Name == name {
-			return option.Value
+			return option.Value, true
 		}
 	}
-	return ""
+	return "", false
+}
+
+// value is "" for an option that is not set.
+func (c *Configuration) value(name string) string {
+	value, _ := c.lookUp(name)
+	return value
 }
 
 // Arch is the compute capability that the configuration states, if we can run that.
@@ -198,22 +229,4 @@ func (c *Configuration) Arch() instlist.Arch {
 		return DefaultArch
 	}
 	return arch
-}
-
-// SimulatorOptions gives all that the simulator is to be told, given the options that the user typed.
-func (c *Configuration) SimulatorOptions(typed []Option) []wire.Option {
-	var all []wire.Option
-	add := func(isTyped bool, options ...Option) {
-		for _, option := range options {
-			all = append(all, wire.Option{Name: "-" + option.Name, Value: option.Value, Typed: isTyped})
-		}
-	}
-	add(false, c.options...)
-	// Every tested configuration asks for this file, and would leave it after every run.
-	add(false, Option{"enable_ptx_file_line_stats", "0"})
-	add(true, typed...)
-	for _, own := range ownOptions {
-		add(false, own.Option)
-	}
-	return all
 }

@@ -87,9 +87,9 @@ func (c *Configuration) heldTo(limits instlist.Limits) *Configuration {
 	}
 	if limits.UnifiedKiB > 0 {
 		options = append(options, Option{"gpgpu_unified_l1d_size", strconv.Itoa(limits.UnifiedKiB)},
-			Option{"gpgpu_shmem_option", commaList(limits.SharedKiB)})
+			Option{"gpgpu_shmem_option", commaList(limits.SharedKiB)}, Option{"gpgpu_adaptive_cache_config", "1"})
 	}
-	return c.With(slices.DeleteFunc(options, func(o Option) bool { return c.value(o.Name) == o.Value }))
+	return c.withChanged(options)
 }
 
 func commaList(numbers []int) string {

@@ -3,6 +3,7 @@ package gpu
 import (
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -24,6 +25,7 @@ var shapingOptions = map[string]string{
 	"gpgpu_shader_registers":             "8192",
 	"gpgpu_registers_per_block":          "8192",
 	"gpgpu_shmem_size":                   "16384",
+	"gpgpu_shmem_option":                 "0",
 	"gpgpu_max_concurrent_kernel":        "32",
 	"gpgpu_clock_domains":                "500:2000:2000:2000",
 	"gpgpu_cache:dl2":                    "none",
@@ -34,10 +36,15 @@ var shapingOptions = map[string]string{
 	"dram_data_command_freq_ratio":       "2",
 }
 
-// Identity gives those of a GPU's properties that do not come from the options.
+// Identity gives those of a GPU's properties that the simulator has no say in.
 func (c *Configuration) Identity(arch instlist.Arch) wire.Properties {
 	limits := arch.Limits()
+	var carveOuts []uint32
+	for _, size := range c.carveOutsKiB() {
+		carveOuts = append(carveOuts, uint32(size)<<10)
+	}
 	return wire.Properties{
+		CarveOuts:        carveOuts,
 		Name:             "GPGPU-Sim " + filepath.Base(c.Directory),
 		Arch:             int32(arch),
 		ReservedShared:   uint32(arch.Descriptor().ReservedShared),
@@ -97,10 +104,10 @@ func (r *optionReader) refuse(name, wanted string) {
 	}
 }
 
-func (r *optionReader) number(name string, least uint64) uint32 {
-	number, err := strconv.ParseUint(r.text(name), 0, 32)
-	if err != nil || number < least {
-		r.refuse(name, fmt.Sprint("an unsigned 32-bit integer of at least ", least))
+func (r *optionReader) number(name string, least int64) uint32 {
+	number, valid := parseInteger(r.text(name))
+	if !valid || number < least || number > math.MaxUint32 {
+		r.refuse(name, wholeNumber(least, math.MaxUint32))
 	}
 	return uint32(number)
 }
@@ -124,12 +131,11 @@ func (r *optionReader) sliceBytes() uint32 {
 	if r.text(name) == "none" {
 		return 0
 	}
-	var kind rune
-	var sets, lineBytes, ways uint32
-	if _, err := fmt.Sscanf(r.text(name), "%c:%d:%d:%d,", &kind, &sets, &lineBytes, &ways); err != nil {
+	bytes := cacheBytes(r.text(name))
+	if bytes <= 0 {
 		r.refuse(name, "none, or a cache such as S:64:128:16,L:B:m:L:P,A:192:4,32:0,32")
 	}
-	return sets * lineBytes * ways / 1024 * 1024
+	return uint32(bytes / 1024 * 1024)
 }
 
 func (r *optionReader) clocks() (coreMHz, dramMHz float64) {

@@ -9,7 +9,6 @@ import (
 
 	"cuobjdump_to_ptxplus/cmd/internal/cache"
 	"cuobjdump_to_ptxplus/cmd/internal/gpgpusim"
-	"cuobjdump_to_ptxplus/cmd/internal/system"
 )
 
 const (
@@ -20,35 +19,49 @@ const (
 	simulatorLink = "simulator.so"
 )
 
+// BridgeRequest says what a bridge is for.
+type BridgeRequest struct {
+	Simulator *gpgpusim.Simulator
+	// Headers is a digest of the simulator's. A rebuild that leaves them alone needs no new bridge.
+	Headers string
+	WithPTX bool
+}
+
 // Bridge returns the path of the library that drives a simulator. It calls announce if it has to compile it.
-func Bridge(ctx context.Context, store cache.Cache, simulator *gpgpusim.Simulator, announce func()) (string, error) {
+func Bridge(ctx context.Context, store cache.Cache, request BridgeRequest, announce func()) (string, error) {
 	c, err := findCompiler()
 	if err != nil {
 		return "", err
 	}
+	simulator := request.Simulator
 	flags, err := simulator.HeaderFlags()
 	if err != nil {
 		return "", err
 	}
-	built, err := system.Stamp(simulator.Library)
-	if err != nil {
-		return "", err
+	// The user waits for this after each change to a header, and most of a run's time is the simulator's own.
+	flags = append(flags, "-fvisibility=hidden", "-O1")
+	parts := []part{{"timing", []string{"gpgpusim/boot.cc", "gpgpusim/timing/*.cc"}, flags}}
+	if request.WithPTX {
+		parts = append(parts, part{"ptx", []string{"gpgpusim/ptx_*.cc"}, flags})
 	}
-	flags = append(flags, "-fvisibility=hidden")
-	parts := []part{
-		{"timing", []string{"gpgpusim/timing/*.cc"}, flags},
-		{"boot", []string{"gpgpusim/*.cc"}, flags},
-	}
-	entry, err := store.Entry(ctx, "bridge", c.key(parts, built, bridgeExports), func(directory string) error {
-		announce()
-		return c.build(ctx, directory, func(w workshop) error {
-			if err := buildBridge(w, parts, simulator.Library); err != nil {
-				return fmt.Errorf("cannot compile the library that connects programs to the simulator, which needs "+
-					"GPGPU-Sim 4.2's sources and, in CXX, the compiler that built it: %w", err)
-			}
-			return nil
-		})
-	})
+	entry, err := store.Entry(
+		ctx,
+		"bridge",
+		c.key(parts, simulator.Library, request.Headers, bridgeExports),
+		func(directory string) error {
+			announce()
+			return c.build(ctx, directory, func(w workshop) error {
+				if err := buildBridge(w, parts, simulator.Library); err != nil {
+					return fmt.Errorf(
+						"cannot compile the library that connects programs to the simulator, which needs "+
+							"GPGPU-Sim 4.2's sources and, in CXX, the compiler that built it: %w",
+						err,
+					)
+				}
+				return nil
+			})
+		},
+	)
 	return filepath.Join(entry, bridgeName), err
 }
 

@@ -192,7 +192,10 @@ func (w workshop) runAll(commands [][]string) error {
 		group.Go(func() error {
 			complaint, err := system.RunTool(ctx, w.directory, slices.Concat(w.command, arguments)...)
 			if err != nil {
-				return fmt.Errorf("%w\n%s", err, complaint)
+				// The first errors are the cause of the others.
+				const shown = 30
+				lines := strings.Split(complaint, "\n")
+				return fmt.Errorf("%w\n%s", err, strings.Join(lines[:min(len(lines), shown)], "\n"))
 			}
 			return nil
 		})

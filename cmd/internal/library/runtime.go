@@ -17,7 +17,8 @@ const (
 	runtimeName = "runtime.so"
 	// It exports CUDA's functions, its hooks, and what the bridge uses. The program keeps its own of all else.
 	runtimeExports = `{
-		global: cu*; __cuda*; __cxa_atexit; __gmon_start__; _ZN7ptxplus*; _ZNK7ptxplus*; _ZT[VI]N7ptxplus*;
+		global: cu*; __cuda*; __cxa_atexit; __gmon_start__; _exit; _Exit; ptxplus_calls;
+			_ZN7ptxplus*; _ZNK7ptxplus*; _ZT[VI]N7ptxplus*;
 		local: *;
 	};`
 )

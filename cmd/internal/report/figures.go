@@ -2,6 +2,10 @@
 package report
 
 import (
+	"encoding/json"
+	"maps"
+	"slices"
+
 	"cuobjdump_to_ptxplus/cmd/internal/wire"
 	"cuobjdump_to_ptxplus/parser/ptxplus"
 )
@@ -17,10 +21,34 @@ type Process struct {
 	Overrides     map[string]string `json:"overrides"`
 	// Simulator is the simulator's version, or empty if the run did not load it.
 	Simulator string `json:"simulator"`
+	// Build is a digest of the simulator's library, and Modified tells that its sources are not the stock ones.
+	Build    string `json:"simulator_build,omitempty"`
+	Modified bool   `json:"simulator_modified,omitempty"`
+	// Options has the value of every one of the simulator's options.
+	Options map[string]string `json:"options,omitempty"`
+	// Rejected are the launches for which the program got an error.
+	Rejected []Rejection `json:"rejected_launches,omitempty"`
 	// Files is the directory of the files that the configuration asked for, if it did.
 	Files string `json:"files,omitempty"`
 	// CutShort is set if one of the simulator's limits ended the process.
 	CutShort bool `json:"cut_short"`
+}
+
+// Rejection counts the launches of one kernel that got one error.
+type Rejection struct {
+	Kernel   string `json:"kernel"`
+	Error    string `json:"error"`
+	Launches int    `json:"launches"`
+}
+
+// Reject counts a launch. Copies of the process stay as they are.
+func (p *Process) Reject(kernel, cudaError string) {
+	p.Rejected = slices.Clone(p.Rejected)
+	at := slices.IndexFunc(p.Rejected, func(r Rejection) bool { return r.Kernel == kernel && r.Error == cudaError })
+	if at < 0 {
+		at, p.Rejected = len(p.Rejected), append(p.Rejected, Rejection{Kernel: kernel, Error: cudaError})
+	}
+	p.Rejected[at].Launches++
 }
 
 // Instructions count SASS, and are 0 for a run of PTX. They include threads that fail a guard.
@@ -47,6 +75,34 @@ type Timing struct {
 	wire.Traffic
 	IPC       float64 `json:"ipc"`
 	Distorted bool    `json:"timing_distorted"`
+	Stalls    Stalls  `json:"stalls"`
+	// Counters are those that the user's code in the simulator has given to ptxplus_count.
+	Counters map[string]float64 `json:"counters,omitempty"`
+}
+
+// Stalls are cycles, summed over warps, by wire.Stall. In JSON they have names.
+type Stalls [wire.StallReasons]int64
+
+// StallNames are in the order of wire.Stall.
+var StallNames = [wire.StallReasons]string{"barrier", "fence", "memory", "dependency", "fetch", "unit", "not_selected"}
+
+// MarshalJSON writes an object.
+func (s Stalls) MarshalJSON() ([]byte, error) {
+	byName := map[string]int64{}
+	for reason, cycles := range s {
+		byName[StallNames[reason]] = cycles
+	}
+	return json.Marshal(byName)
+}
+
+// UnmarshalJSON reads that object.
+func (s *Stalls) UnmarshalJSON(text []byte) error {
+	var byName map[string]int64
+	err := json.Unmarshal(text, &byName)
+	for reason, name := range StallNames {
+		s[reason] = byName[name]
+	}
+	return err
 }
 
 // plus gives the totals of two, without their IPC. The first may be nil.
@@ -65,6 +121,15 @@ func (t *Timing) plus(other Timing) *Timing {
 	other.DRAMWrites += t.DRAMWrites
 	other.DRAMBytes += t.DRAMBytes
 	other.Distorted = other.Distorted || t.Distorted
+	for reason, cycles := range t.Stalls {
+		other.Stalls[reason] += cycles
+	}
+	counters := map[string]float64{}
+	maps.Copy(counters, other.Counters)
+	for name, value := range t.Counters {
+		counters[name] += value
+	}
+	other.Counters = counters
 	return &other
 }
 
@@ -73,6 +138,8 @@ type Circumstances struct {
 	StartCycle int64    `json:"start_cycle"`
 	Occupancy  float64  `json:"occupancy"`
 	Watts      *float64 `json:"watts,omitempty"`
+	// Logged are the counters that the user's code in the simulator printed with the launch's report.
+	Logged map[string]float64 `json:"logged,omitempty"`
 }
 
 // Launch is one launch that was timed or counted.

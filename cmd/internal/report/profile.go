@@ -20,8 +20,8 @@ type measure struct {
 	of         func(*Slot) int64
 }
 
-func stall(name string, reason wire.Stall) measure {
-	return measure{"stall_" + name, "cycles", func(s *Slot) int64 { return s.Stalls[reason] }}
+func stall(reason wire.Stall) measure {
+	return measure{"stall_" + StallNames[reason], "cycles", func(s *Slot) int64 { return s.Stalls[reason] }}
 }
 
 // counts are the measures that need no timing. They come first.
@@ -45,13 +45,13 @@ var timings = []measure{
 		}
 		return all
 	}},
-	stall("barrier", wire.StallBarrier),
-	stall("fence", wire.StallFence),
-	stall("memory", wire.StallMemory),
-	stall("dependency", wire.StallDependency),
-	stall("fetch", wire.StallFetch),
-	stall("unit", wire.StallUnit),
-	stall("not_selected", wire.StallNotSelected),
+	stall(wire.StallBarrier),
+	stall(wire.StallFence),
+	stall(wire.StallMemory),
+	stall(wire.StallDependency),
+	stall(wire.StallFetch),
+	stall(wire.StallUnit),
+	stall(wire.StallNotSelected),
 }
 
 // measuresOf gives a run's measures, and the index of the one that pprof shows first and that ranks the hottest lines.

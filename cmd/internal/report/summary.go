@@ -45,6 +45,8 @@ type Stats struct {
 	// Finished is set once the command has ended by itself, and the simulation has not failed or been cut short.
 	Finished bool `json:"finished"`
 	CutShort bool `json:"cut_short"`
+	// Notices are what the user was told that bears on the figures.
+	Notices []string `json:"notices"`
 	// LineInstructions is all the PTXPlus or PTX that was timed or counted, for each thread.
 	LineInstructions int64     `json:"line_instructions"`
 	Processes        []Process `json:"processes"`
@@ -71,7 +73,7 @@ type kernelKey struct {
 
 // NewSummary starts the figures of a run.
 func NewSummary(version string, method Method) *Summary {
-	stats := Stats{Version: version, Method: method}
+	stats := Stats{Version: version, Method: method, Notices: []string{}}
 	stats.Processes, stats.Kernels, stats.Launches = []Process{}, []Kernel{}, []Launch{}
 	measures, main := measuresOf(method)
 	return &Summary{stats, map[kernelKey]int{}, map[kernelKey]int{}, map[siteKey]*site{}, measures, main}
@@ -110,6 +112,15 @@ func (s *Summary) Add(process Process, launch Launch) {
 	launch.Process, launch.Kernel = process.Number, kernel.Name
 	launch.Module, launch.LineInstructions, launch.Slots = "", 0, nil
 	s.stats.Launches = append(s.stats.Launches, launch)
+}
+
+// AddNotice records a notice, and reports whether it is new.
+func (s *Summary) AddNotice(text string) bool {
+	if slices.Contains(s.stats.Notices, text) {
+		return false
+	}
+	s.stats.Notices = append(s.stats.Notices, text)
+	return true
 }
 
 // Finish records that the figures are all that the command gives.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"text/tabwriter"
@@ -20,6 +21,20 @@ func (s *Summary) PrintKernels(w io.Writer) {
 			}
 		}
 		table.Flush()
+	}
+}
+
+// PrintRejections writes a line for each kernel that the program could not launch.
+func (s *Summary) PrintRejections(w io.Writer) {
+	for _, process := range s.stats.Processes {
+		for _, r := range process.Rejected {
+			launches := "a launch"
+			if r.Launches > 1 {
+				launches = fmt.Sprint(r.Launches, " launches")
+			}
+			kernel := cmp.Or(clip(ShortName(r.Kernel)), "an unknown kernel")
+			fmt.Fprintf(w, "%s of %s did not run, and the program got %s\n", launches, kernel, r.Error)
+		}
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"cuobjdump_to_ptxplus/cmd/internal/decode"
 	"cuobjdump_to_ptxplus/cmd/internal/devicecode"
 	"cuobjdump_to_ptxplus/cmd/internal/wire"
-	"cuobjdump_to_ptxplus/lexer/source"
+	"cuobjdump_to_ptxplus/parser/ptxplus"
 )
 
 // loadModule has an image translated. One that the GPU cannot run gets an empty answer, and the program goes on.
@@ -20,7 +20,7 @@ func (p *process) loadModule(ctx context.Context, code wire.Image) (wire.Module,
 	notice := time.AfterFunc(time.Second, func() { r.listener.Waiting("translating " + code.Origin) })
 	defer r.listener.Waiting("")
 	defer notice.Stop()
-	request := devicecode.Request{GPU: p.arch, Named: r.Arch != 0, Edited: r.edited, WithPTX: r.PTX}
+	request := devicecode.Request{GPU: p.arch, Named: r.Arch != 0, WithPTX: r.PTX}
 	files, err := r.translator.Translate(ctx, code.Origin, code.Contents, request)
 	if devicecode.IsUnrunnable(err) {
 		r.fail(err)
@@ -29,7 +29,7 @@ func (p *process) loadModule(ctx context.Context, code wire.Image) (wire.Module,
 	if err != nil {
 		return wire.Module{}, err
 	}
-	module, err := r.openModule(files)
+	module, err := r.openModule(code.Origin, files)
 	if err != nil {
 		return wire.Module{}, err
 	}
@@ -40,14 +40,22 @@ func (p *process) loadModule(ctx context.Context, code wire.Image) (wire.Module,
 }
 
 // openModule reads a file once, however many processes load it.
-func (r *run) openModule(files devicecode.Files) (*decode.Module, error) {
+func (r *run) openModule(origin string, files devicecode.Files) (*decode.Module, error) {
 	open := sync.OnceValues(func() (*decode.Module, error) {
-		file, err := source.ReadFile(files.PTXPlus)
+		own, err := ptxplus.ParseFile(files.PTXPlus)
 		if err != nil {
 			return nil, err
 		}
-		module, err := decode.Open(file, decode.Options{Timed: !r.Functional && !r.PTX, Traced: r.Trace != ""})
-		if err == nil && files.Edited {
+		code := own
+		if r.edited != nil {
+			if code, err = r.edited.Replacement(origin, own, r.listener.Notice); err != nil {
+				return nil, err
+			}
+		}
+		module, err := decode.Open(code, decode.Options{
+			Timed: !r.Functional && !r.PTX, Traced: r.Trace != "", VirtualArch: int32(files.VirtualArch),
+		})
+		if err == nil && code != own {
 			err = module.Check()
 		}
 		return module, err

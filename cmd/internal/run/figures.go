@@ -1,13 +1,15 @@
 package run
 
 import (
+	"math"
+
 	"cuobjdump_to_ptxplus/cmd/internal/decode"
 	"cuobjdump_to_ptxplus/cmd/internal/report"
 	"cuobjdump_to_ptxplus/cmd/internal/wire"
 )
 
 // launchOf joins what the library has measured with what we know of the kernel.
-func launchOf(figures *wire.LaunchFigures, kernel *decode.Kernel) report.Launch {
+func launchOf(figures *wire.LaunchFigures, kernel *decode.Kernel, logged map[string]float64) report.Launch {
 	launch := report.Launch{
 		Number:      int64(figures.Launch),
 		Kernel:      kernel.Declared.Name,
@@ -25,9 +27,15 @@ func launchOf(figures *wire.LaunchFigures, kernel *decode.Kernel) report.Launch 
 	if t := figures.Timing; figures.Timed {
 		launch.Timing = &report.Timing{
 			Cycles: t.Cycles, LaunchLatency: t.LaunchLatency, Simulated: t.SimulatorInstructions, Traffic: t.Traffic,
-			Distorted: t.Distorted,
+			Distorted: t.Distorted, Stalls: t.Stalls, Counters: map[string]float64{},
 		}
-		launch.Circumstances = &report.Circumstances{StartCycle: t.StartCycle, Occupancy: t.Occupancy}
+		for _, counter := range t.Counters {
+			// JSON has no other numbers.
+			if !math.IsNaN(counter.Value) && !math.IsInf(counter.Value, 0) {
+				launch.Counters[counter.Name] = counter.Value
+			}
+		}
+		launch.Circumstances = &report.Circumstances{StartCycle: t.StartCycle, Occupancy: t.Occupancy, Logged: logged}
 		launch.CutShort = t.CutShort
 		if t.HasPower {
 			launch.Watts = &t.Watts

@@ -1,10 +1,12 @@
 package run
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"strings"
 
+	"cuobjdump_to_ptxplus/cmd/internal/gpgpusim"
 	"cuobjdump_to_ptxplus/cmd/internal/output"
 	"cuobjdump_to_ptxplus/lexer/source"
 )
@@ -14,6 +16,12 @@ type simulatorLog struct {
 	// file is nil if the user has not asked for the log.
 	file *os.File
 	tail []byte
+
+	// readsCounters asks for the lines that the user's own code prints, such as "my_prefetches = 12".
+	readsCounters bool
+	counters      map[string]float64
+	// unread is the start of a line.
+	unread []byte
 }
 
 // open starts the file of the n-th process. Those after the first get their number as a suffix.
@@ -35,11 +43,41 @@ func (l *simulatorLog) write(text []byte) error {
 	if len(l.tail) > 2*kept {
 		l.tail = append(l.tail[:0], l.tail[len(l.tail)-kept:]...)
 	}
+	if l.readsCounters {
+		l.readCounters(text)
+	}
 	if l.file == nil {
 		return nil
 	}
 	_, err := l.file.Write(text)
 	return err
+}
+
+func (l *simulatorLog) readCounters(text []byte) {
+	// A line that is printed for each event, with its own name each time, is no counter.
+	const mostCounters, longestLine = 1000, 1000
+	for line := range bytes.Lines(text) {
+		l.unread = append(l.unread, line[:min(len(line), longestLine-len(l.unread))]...)
+		if !bytes.HasSuffix(line, []byte("\n")) {
+			return
+		}
+		name, value, found := gpgpusim.OwnCounter(l.unread)
+		l.unread = l.unread[:0]
+		if _, known := l.counters[name]; !found || !known && len(l.counters) == mostCounters {
+			continue
+		}
+		if l.counters == nil {
+			l.counters = map[string]float64{}
+		}
+		l.counters[name] = value
+	}
+}
+
+// takeCounters returns the last value of each that has been printed since it was last called.
+func (l *simulatorLog) takeCounters() map[string]float64 {
+	counters := l.counters
+	l.counters = nil
+	return counters
 }
 
 func (l *simulatorLog) close() error {

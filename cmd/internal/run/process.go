@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"cuobjdump_to_ptxplus/cmd/internal/decode"
+	"cuobjdump_to_ptxplus/cmd/internal/gpgpusim"
 	"cuobjdump_to_ptxplus/cmd/internal/gpu"
 	"cuobjdump_to_ptxplus/cmd/internal/report"
 	"cuobjdump_to_ptxplus/cmd/internal/system"
@@ -24,9 +25,10 @@ import (
 // process is our end of the connection of one of the command's processes.
 type process struct {
 	report.Process
-	run  *run
-	arch instlist.Arch
-	log  simulatorLog
+	run           *run
+	arch          instlist.Arch
+	configuration *gpu.Configuration
+	log           simulatorLog
 	// traces is its directory for them, or "".
 	traces string
 	// The process knows these by their places here.
@@ -75,6 +77,8 @@ func (p *process) hear(message any) (known bool, err error) {
 	switch m := message.(type) {
 	case *wire.SimulatorVersion:
 		p.Simulator = strings.TrimSpace(m.Version)
+	case *wire.LaunchRejected:
+		p.Reject(m.Kernel, m.Error)
 	case *wire.Log:
 		err = p.log.write(m.Text)
 	case *wire.LaunchFigures:
@@ -82,7 +86,7 @@ func (p *process) hear(message any) (known bool, err error) {
 		if err != nil {
 			return true, err
 		}
-		p.run.listener.Launched(p.Process, launchOf(m, kernel))
+		p.run.listener.Launched(p.Process, launchOf(m, kernel, p.log.takeCounters()))
 	case *wire.Progress:
 		p.run.listener.Progress((*report.Progress)(m))
 	default:
@@ -96,6 +100,10 @@ func (p *process) answer(ctx context.Context, question any) (any, error) {
 	switch q := question.(type) {
 	case *wire.OpenDevice:
 		return p.open(ctx, q)
+	case *wire.ReadOptions:
+		return p.readOptions(q)
+	case *wire.Notice:
+		p.run.listener.Notice(q.Text)
 	case *wire.LoadModule:
 		return p.loadModule(ctx, q.Code)
 	case *wire.FindKernel:
@@ -115,7 +123,7 @@ func (p *process) answer(ctx context.Context, question any) (any, error) {
 		p.CutShort = true
 	case *wire.Failure:
 		if q.WithLog {
-			p.run.fail(p.log.explain(q.Message))
+			p.run.fail(p.simulatorFailure(q.Message))
 		} else {
 			p.run.fail(errors.New(q.Message))
 		}
@@ -132,7 +140,7 @@ func (p *process) open(ctx context.Context, question *wire.OpenDevice) (wire.Set
 	r.mutex.Unlock()
 	p.Program = question.Program
 
-	configuration, err := p.chooseGPU(ctx, question.FirstCode)
+	err := p.chooseGPU(ctx, question.FirstCode)
 	if err == nil && r.Log != "" {
 		err = p.log.open(r.Log, p.Number)
 	}
@@ -153,40 +161,45 @@ func (p *process) open(ctx context.Context, question *wire.OpenDevice) (wire.Set
 		TraceDirectory: p.traces,
 	}
 	if !r.needsSimulator() {
-		settings.GPU, err = configuration.With(r.Overrides).Properties(p.arch)
+		settings.GPU, err = p.configuration.Properties(p.arch)
 		return settings, err
 	}
-	settings.GPU, settings.Bridge = configuration.Identity(p.arch), r.bridge
-	settings.ConfigurationDirectory, settings.FilesDirectory = configuration.Directory, r.Files
-	settings.Options = configuration.SimulatorOptions(r.Overrides)
+	settings.GPU, settings.Bridge = p.configuration.Identity(p.arch), r.bridge
+	settings.ConfigurationDirectory, settings.FilesDirectory = p.configuration.Directory, r.Files
+	settings.Stock, p.Build, p.Modified = r.survey.Stock(), r.survey.Build, r.survey.Differs(gpgpusim.AllSources)
+	p.log.readsCounters = p.Modified
 	return settings, nil
 }
 
-// chooseGPU settles the architecture, and returns the configuration without the user's overrides.
-func (p *process) chooseGPU(ctx context.Context, firstCode wire.Image) (configuration *gpu.Configuration, err error) {
+// chooseGPU settles the architecture and the configuration.
+func (p *process) chooseGPU(ctx context.Context, firstCode wire.Image) (err error) {
 	r := p.run
 	p.arch = r.Arch
 	if p.arch == 0 && len(firstCode.Contents) > 0 {
 		if p.arch, err = r.translator.PreferredArch(ctx, firstCode.Origin, firstCode.Contents); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if p.arch == 0 && r.chosen != nil {
 		p.arch = r.chosen.With(r.Overrides).Arch()
 	}
 	p.arch = cmp.Or(p.arch, gpu.DefaultArch)
-	configuration = r.chosen
+	configuration := r.chosen
 	if configuration == nil {
 		if configuration, err = r.catalog.Default(p.arch); err != nil {
-			return nil, err
+			return err
 		}
 	}
+	if r.needsSimulator() {
+		r.noteIgnored(configuration)
+	}
+	p.configuration = configuration.Settled(r.Overrides)
 	p.Arch, p.Configuration = p.arch.String(), configuration.Directory
 	p.Overrides = map[string]string{}
-	for _, option := range configuration.With(r.Overrides).Overrides {
+	for _, option := range p.configuration.Overrides {
 		p.Overrides[option.Name] = option.Value
 	}
-	return configuration, nil
+	return nil
 }
 
 // prepareTraces makes the process's directory for traces. Those after the first get one within it.

@@ -60,6 +60,8 @@ type Listener interface {
 	Progress(*report.Progress)
 	// Waiting says what slow work of ours is going on, or "" when that has ended.
 	Waiting(what string)
+	// Notice says something that the user must know to trust the figures.
+	Notice(text string)
 }
 
 // Outcome is how a run ended.
@@ -77,7 +79,8 @@ type run struct {
 	Options
 	catalog  gpu.Catalog
 	listener Listener
-	// bridge is empty unless the run needs the simulator.
+	// These two are empty unless the run needs the simulator.
+	survey     *gpgpusim.Survey
 	bridge     string
 	translator *devicecode.Translator
 	// modules has a function that returns each PTXPlus file, by its path.
@@ -184,12 +187,14 @@ func (r *run) prepare(ctx context.Context, command *exec.Cmd, workspace string) 
 		return err
 	}
 	defer r.listener.Waiting("")
-	announce := func(what string) func() { return func() { r.listener.Waiting(what) } }
-	directory, err := library.Runtime(ctx, store, announce("compiling our library, which happens once"))
-	if err == nil && r.needsSimulator() {
-		r.bridge, err = library.Bridge(ctx, store, r.catalog.Simulator,
-			announce("compiling the bridge to this simulator, which happens once"))
+	if r.needsSimulator() {
+		if err := r.prepareSimulator(ctx, store); err != nil {
+			return err
+		}
 	}
+	directory, err := library.Runtime(ctx, store, func() {
+		r.listener.Waiting("compiling our library, which happens once")
+	})
 	if err != nil {
 		return err
 	}

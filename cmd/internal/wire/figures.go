@@ -46,6 +46,12 @@ type SlotCounters struct {
 	Stalls [StallReasons]int64
 }
 
+// Counter is a sum with a name.
+type Counter struct {
+	Name  string
+	Value float64
+}
+
 // Timing is what the simulator measured of a launch.
 type Timing struct {
 	StartCycle int64
@@ -57,6 +63,10 @@ type Timing struct {
 	// Occupancy is the resident warps over the warp slots of the multiprocessors that it was using, from 0 to 1.
 	Occupancy float64
 	Traffic   Traffic
+	// Stalls are cycles, summed over warps, by Stall. They are 0 for PTX.
+	Stalls [StallReasons]int64
+	// Counters are those that the user's own code in the simulator has added to.
+	Counters []Counter
 	// Watts is the whole GPU's mean power meanwhile, if HasPower.
 	HasPower bool
 	Watts    float64

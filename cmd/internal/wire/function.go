@@ -34,6 +34,8 @@ type Function struct {
 	// These have an element for each slot in a run that needs them, and are empty otherwise.
 	Timings    []SlotTiming
 	TraceLines []TraceLine
+	// GeneralRows has, for a timed run, the row of each general register, or FirstPoolRow if it is not used.
+	GeneralRows []uint16
 }
 
 // Source says where a PoolRow's value comes from.
@@ -98,6 +100,39 @@ type SourceRegister struct {
 	Operand uint8
 }
 
+// Kind is what a slot is to a warp scheduler.
+type Kind uint8
+
+const (
+	KindCompute Kind = iota
+	KindAccess       // to memory, as SlotTiming.Access says
+	KindBranch
+	KindCall
+	KindReturning
+	KindExit
+	KindBarrier // of the block, as SlotTiming.Arrival says
+	KindFence
+)
+
+// Power is the component that the simulator's power model charges for a slot.
+type Power uint8
+
+const (
+	PowerOther Power = iota
+	PowerInteger
+	PowerIntegerMultiply
+	PowerSingle
+	PowerSingleMultiply
+	PowerWide
+	PowerWideMultiply
+	PowerRoot
+	PowerLogarithm
+	PowerSine
+	PowerExponential
+	PowerTensor
+	PowerTexture
+)
+
 // SlotTiming is what the timing model needs to know of a slot.
 type SlotTiming struct {
 	SASS string
@@ -111,7 +146,16 @@ type SlotTiming struct {
 	// Mistimed tells that the timing model lacks something that the instruction does.
 	Mistimed      bool
 	ReadsConstant bool
-	// Reads and Writes name registers of every kind for the scoreboard. No name is 0.
+	Kind          Kind
+	Power         Power
+	Access        Access
+	Arrival       Arrival
+	// If HasAddress, the slot's operation with the index AddressOperation has the address from its AddressOperand on.
+	// Those before it write no register, so the address can be found before the slot issues.
+	HasAddress       bool
+	AddressOperation uint8
+	AddressOperand   uint8
+	// Reads and Writes name registers of every kind for the scoreboard. A general one is its number plus 1.
 	Reads  []uint32
 	Writes []uint32
 	// The general registers that it reads and writes, and the operands that it keeps in the reuse cache.
@@ -120,11 +164,14 @@ type SlotTiming struct {
 	Kept    []uint8
 }
 
-// TraceLine is the fixed parts of a slot's line in a trace: Start MASK Middle [ADDRESSES] End.
+// TraceLine is the fixed parts of a slot's line in a trace: Start MASK Middle [ADDRESSES] Immediate.
 type TraceLine struct {
-	Start  string
-	Middle string
-	End    string
+	Start     string
+	Middle    string
+	Immediate int64
+	// Accel-Sim stops at a wait for all but more groups of copies than the warp has committed.
+	CommitsGroup bool
+	AwaitsGroups bool
 	// Bytes is the width of its access, or 0 if it has no address.
 	Bytes   uint32
 	Generic bool

@@ -2,8 +2,23 @@ package wire
 
 // fromLibrary lists what a process may send. Where a comment names an answer, the process waits for that or for Stop.
 var fromLibrary = typesByName(
-	OpenDevice{}, LoadModule{}, FindKernel{}, DecodeFunction{}, DescribePlace{}, ChooseLaunch{}, MakeDirectory{},
-	SimulatorVersion{}, Log{}, LaunchFigures{}, Progress{}, HideProgress{}, LimitReached{}, Failure{},
+	OpenDevice{},
+	LoadModule{},
+	FindKernel{},
+	DecodeFunction{},
+	DescribePlace{},
+	ChooseLaunch{},
+	MakeDirectory{},
+	ReadOptions{},
+	SimulatorVersion{},
+	Notice{},
+	LaunchRejected{},
+	Log{},
+	LaunchFigures{},
+	Progress{},
+	HideProgress{},
+	LimitReached{},
+	Failure{},
 )
 
 // Stop tells the process to end, because `run` has no answer. `run` says why.
@@ -69,6 +84,27 @@ type Choice struct {
 
 // MakeDirectory asks for a new directory for the simulator's files. The answer is a Text.
 type MakeDirectory struct{}
+
+// ReadOptions lists the options that the simulator has. The answer is Options.
+type ReadOptions struct {
+	Known []KnownOption
+}
+
+// Options are the simulator's command line.
+type Options struct {
+	Arguments []string
+}
+
+// Notice is something that the user must know to trust the figures.
+type Notice struct {
+	Text string
+}
+
+// LaunchRejected says that the runtime has returned an error for a launch.
+type LaunchRejected struct {
+	Kernel string
+	Error  string
+}
 
 // SimulatorVersion is how the simulator names itself.
 type SimulatorVersion struct {

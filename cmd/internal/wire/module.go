@@ -95,7 +95,7 @@ const (
 // Pipes counts those.
 const Pipes = 11
 
-// Work is the class of an instruction in the simulator's power model and in its -ptx_opcode options.
+// Work is the class of an instruction in the simulator's -ptx_opcode options.
 type Work uint8
 
 const (
@@ -139,10 +139,12 @@ type Kernel struct {
 	ID   uint32
 	Name string
 	// Refusal says why it cannot run, or is empty.
-	Refusal    string
-	Arch       int32
-	Address    uint32
-	Parameters []Parameter
+	Refusal string
+	// Arch is that of its machine code, and VirtualArch that of the PTX that this was compiled from.
+	Arch        int32
+	VirtualArch int32
+	Address     uint32
+	Parameters  []Parameter
 	// Bank 0 has the parameters from ParameterBase on, and ends at Bank0Bytes.
 	ParameterBase uint32
 	Bank0Bytes    uint32

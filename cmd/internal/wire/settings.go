@@ -22,15 +22,36 @@ type Settings struct {
 	// ConfigurationDirectory has the files that the options name, and FilesDirectory any checkpoint to resume from.
 	ConfigurationDirectory string
 	FilesDirectory         string
-	Options                []Option
+	Stock                  Stock
 }
 
-// Option is one of the simulator's options, with its dash. A switch may have no value.
-type Option struct {
-	Name  string
-	Value string
-	// Typed tells that it was given on the command line.
-	Typed bool
+// Stock tells what the user has left as it was in the simulator. Our shortcuts rely on that.
+type Stock struct {
+	// Everything means that nothing looks at an instruction's addresses before it issues, or after coalescing.
+	Everything bool
+	// Pipelines move an instruction by its latency alone, so their other stages can be left out.
+	Pipelines bool
+	// KernelSearch finds nothing unless a launch has blocks to place.
+	KernelSearch bool
+}
+
+// ValueType is what one of the simulator's options holds.
+type ValueType uint8
+
+const (
+	ValueTypeText ValueType = iota
+	ValueTypeFlag
+	ValueTypeSignedWord
+	ValueTypeUnsignedWord
+	ValueTypeLongWord
+	ValueTypeReal
+)
+
+// KnownOption is one of the simulator's options, without its dash.
+type KnownOption struct {
+	Name    string
+	Type    ValueType
+	Initial string
 }
 
 // Properties describe the GPU.
@@ -51,6 +72,9 @@ type Properties struct {
 	MemoryClockKHz             uint32
 	MemoryBusBits              uint32
 	ConcurrentKernels          uint32
+
+	// CarveOuts are the sizes, in order, that shared memory can take from L1. There are none if the two are apart.
+	CarveOuts []uint32
 
 	// These come from the architecture; instlist.Limits explains them.
 	ReservedShared   uint32

@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "cuda/generated.h"
 #include "cuda/requests.h"
 #include "occupancy.h"
 
@@ -56,6 +57,22 @@ bool launchesBlock() {
   return blocking;
 }
 
+// How much of the most shared memory a kernel prefers, as a percentage, or cudaSharedmemCarveoutDefault.
+int preferredCarveOut(const FunctionSettings& settings) {
+  if (settings.carveout != cudaSharedmemCarveoutDefault) return settings.carveout;
+  // In the order of cudaFuncCache.
+  constexpr std::array<int, 4> kPercentages = {cudaSharedmemCarveoutDefault, 100, 0, 50};
+  const bool hasOwn = settings.cacheConfig != cudaFuncCachePreferNone;
+  return kPercentages[hasOwn ? settings.cacheConfig : gpu().resources.cacheConfig];
+}
+
+void carveOut(Launch& launch, int percentage) {
+  const Properties& properties = gpu().properties;
+  launch.carveOut = occupancy::carveOut(properties, *launch.kernel, launch.dynamicSharedBytes, percentage);
+  launch.blocksPerMultiprocessor = occupancy::blocksPerMultiprocessor(properties, *launch.kernel, launch.block.count(),
+                                                                      launch.dynamicSharedBytes, launch.carveOut);
+}
+
 }  // namespace
 
 const Kernel& kernelOf(Function& function) { return gpu(function.binary->image).kernel(function); }
@@ -64,6 +81,14 @@ uint32_t dynamicSharedLimit(Function& function) {
   const uint32_t staticBytes = kernelOf(function).sharedBytes;
   const uint32_t limit = occupancy::defaultSharedLimit(gpu().properties);
   return function.settings.dynamicSharedLimit.value_or(limit - std::min(limit, staticBytes));
+}
+
+uint32_t activeBlocks(Function& function, uint64_t threads, uint64_t dynamicShared) {
+  const Kernel& kernel = kernelOf(function);
+  const Properties& properties = gpu().properties;
+  if (dynamicShared > dynamicSharedLimit(function)) return 0;
+  const auto shared = occupancy::carveOut(properties, kernel, dynamicShared, preferredCarveOut(function.settings));
+  return occupancy::blocksPerMultiprocessor(properties, kernel, threads, dynamicShared, shared);
 }
 
 KernelCall makeKernelCall(const cudaKernelNodeParams& request) {
@@ -82,8 +107,7 @@ KernelCall makeKernelCall(const cudaKernelNodeParams& request) {
   require(kernel.maxThreads == 0 || threads <= kernel.maxThreads, cudaErrorInvalidConfiguration);
   require(request.sharedMemBytes <= dynamicSharedLimit(function));
   launch.dynamicSharedBytes = request.sharedMemBytes;
-  launch.blocksPerMultiprocessor =
-      occupancy::blocksPerMultiprocessor(context.properties, kernel, threads, request.sharedMemBytes);
+  carveOut(launch, preferredCarveOut(function.settings));
   require(launch.blocksPerMultiprocessor != 0, cudaErrorLaunchOutOfResources);
 
   launch.stackBytes = context.resources.limits[cudaLimitStackSize];
@@ -112,6 +136,13 @@ void applyAttribute(KernelCall& call, cudaLaunchAttributeID id, const cudaLaunch
     case cudaLaunchAttributeClusterDimension:
       if (value.clusterDim.x > 1 || value.clusterDim.y > 1 || value.clusterDim.z > 1) unsupported("a cluster launch");
       return;
+    case kPreferredCarveout: {
+      int percentage = 0;
+      std::memcpy(&percentage, &value, sizeof percentage);
+      require(percentage >= cudaSharedmemCarveoutDefault && percentage <= cudaSharedmemCarveoutMaxShared);
+      if (percentage != cudaSharedmemCarveoutDefault) carveOut(call.launch, percentage);
+      return;
+    }
     // These allow what we need not do, or are hints.
     case cudaLaunchAttributeIgnore:
     case cudaLaunchAttributeAccessPolicyWindow:
@@ -120,7 +151,6 @@ void applyAttribute(KernelCall& call, cudaLaunchAttributeID id, const cudaLaunch
     case cudaLaunchAttributeMemSyncDomainMap:
     case cudaLaunchAttributeMemSyncDomain:
     case kPreferredClusterDimension:
-    case kPreferredCarveout:
       return;
     case cudaLaunchAttributeSynchronizationPolicy:
       throw Error{cudaErrorInvalidValue};
@@ -134,11 +164,21 @@ void applyAttributes(KernelCall& call, const cudaLaunchAttribute* attributes, un
   for (unsigned i = 0; i < count; i++) applyAttribute(call, attributes[i].id, attributes[i].val);
 }
 
-void submitKernel(KernelCall call, cudaStream_t stream) {
-  Context& context = gpu();
-  Stream& target = context.streams[stream];
-  if (launchesBlock() && !target.capture) return context.streams.complete(target, std::move(call));
-  context.streams.submit(target, std::move(call));
+void submitKernel(const void* symbol, cudaStream_t stream, const std::function<KernelCall()>& make) {
+  KernelCall call;
+  Stream* target = nullptr;
+  try {
+    call = make();
+    target = &gpu().streams[stream];
+  } catch (const Error& error) {
+    // After a fault, which has been reported, every launch fails.
+    const Function* function = registry().function(symbol);
+    const bool isNews = gpuIfOpen() != nullptr && gpuIfOpen()->queue.fault() == cudaSuccess;
+    if (isNews) reportRejectedLaunch(function != nullptr ? function->name : "", errorText(error.code)->name);
+    throw;
+  }
+  if (launchesBlock() && !target->capture) return gpu().streams.complete(*target, std::move(call));
+  gpu().streams.submit(*target, std::move(call));
 }
 
 }  // namespace ptxplus::runtime

@@ -69,7 +69,8 @@ RangeSet& Memory::spareFor(MemoryKind kind) {
 void Memory::mapPages(uint64_t bytes, RangeSet& spare) {
   const std::optional<uint64_t> start = unmapped_.take(bytes);
   if (!start) throw Error{cudaErrorMemoryAllocation};
-  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
+  const bool isShared = &spare != &spareFor(MemoryKind::device);
+  const int flags = (isShared ? MAP_SHARED : MAP_PRIVATE) | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
   const void* mapped = mmap(pointerTo(*start), bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
   if (mapped == MAP_FAILED && errno == ENOMEM) {
     unmapped_.add({*start, bytes});
@@ -77,6 +78,7 @@ void Memory::mapPages(uint64_t bytes, RangeSet& spare) {
   }
   if (mapped != pointerTo(*start)) fail("cannot map the GPU's memory: the program already uses its addresses");
   mapped_.add({*start, bytes});
+  if (isShared) shared_.add({*start, bytes});
   spare.add({*start, bytes});
 }
 
@@ -109,6 +111,7 @@ void Memory::registerHost(Range range, unsigned flags) {
   require(overlap == nullptr && !inDeviceSpace(range.start));
   require(isWritable(range));
   allocations_[range.start] = {range, MemoryKind::registered, flags, ++allocationCount_};
+  registered_++;
   sharedWithHost_ = true;
 }
 
@@ -128,7 +131,10 @@ std::vector<uint64_t> Memory::ownedBy(const void* context) const {
 void Memory::release(uint64_t address) {
   const Allocation allocation = allocations_.at(address);
   allocations_.erase(address);
-  if (allocation.kind == MemoryKind::registered) return;
+  if (allocation.kind == MemoryKind::registered) {
+    registered_--;
+    return;
+  }
   const uint64_t rounded = roundUp(allocation.range.size, kAlignment);
   if (takesDeviceMemory(allocation.kind)) usedBytes_ -= rounded;
   RangeSet& spare = spareFor(allocation.kind);
@@ -140,7 +146,9 @@ void Memory::unmapSpare() {
   for (const auto& [spare, address] : released_) {
     const Range pages = wholePagesIn(spare->around(address), kPageBytes);
     if (pages.size == 0) continue;
+    discard(pages);
     munmap(pointerTo(pages.start), pages.size);
+    shared_.remove(pages);
     spare->remove(pages);
     mapped_.remove(pages);
     unmapped_.add(pages);
@@ -168,10 +176,14 @@ Range Memory::mapping(uint64_t address) const {
   return registered != nullptr ? registered->range : Range{};
 }
 
+// Makes pages zeros that take no memory.
+bool Memory::discard(Range pages) const {
+  return madvise(pointerTo(pages.start), pages.size, shared_.holds(pages) ? MADV_REMOVE : MADV_DONTNEED) == 0;
+}
+
 void Memory::fill(Range range, uint8_t value) const {
   const Range pages = wholePagesIn(range, getpagesize());
-  const bool dropped = value == 0 && pages.size >= kPageBytes / 16 && inDeviceSpace(range.start) &&
-                       madvise(pointerTo(pages.start), pages.size, MADV_DONTNEED) == 0;
+  const bool dropped = value == 0 && pages.size >= kPageBytes / 16 && inDeviceSpace(range.start) && discard(pages);
   if (!dropped) {
     std::memset(pointerTo(range.start), value, range.size);
     return;

@@ -65,20 +65,27 @@ class Memory {
   // Whether the host can see what a kernel does without calling us.
   bool sharedWithHost() const { return sharedWithHost_; }
 
+  // The pages that have all such memory of ours. They are mapped as shared, which Touches relies on.
+  std::vector<Range> sharedPages() const { return shared_.ranges(); }
+  bool hasRegistered() const { return registered_ != 0; }
+
   // Sets bytes to a value. Whole pages of zeros cost no memory.
   void fill(Range range, uint8_t value) const;
 
  private:
   RangeSet& spareFor(MemoryKind kind);
+  bool discard(Range pages) const;
   void mapPages(uint64_t bytes, RangeSet& spare);
 
   const Range addresses_;
   const uint64_t totalBytes_;
   uint64_t usedBytes_ = 0;
   uint64_t allocationCount_ = 0;
+  uint64_t registered_ = 0;
   bool sharedWithHost_ = false;
   RangeSet unmapped_;
   RangeSet mapped_;
+  RangeSet shared_;
   // Mapped but not allocated. Device, module and host memory have separate pages, so that an overrun stays in its own.
   std::array<RangeSet, 3> spare_;
   std::vector<std::pair<RangeSet*, uint64_t>> released_;

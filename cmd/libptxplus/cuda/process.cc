@@ -1,6 +1,8 @@
 // What exists once in a process: the lock, the GPU, and what happens at a fork and at exit.
 // None of it is touched before the first CUDA call, since every process of the user's command loads us.
 #include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cstdio>
@@ -16,6 +18,7 @@ Lock runtimeLock;
 Context* theContext = nullptr;  // never destroyed, because programs call us from their own destructors
 std::atomic<bool> started{false};
 bool forkedAfterOpening = false;
+pid_t openedBy = 0;
 
 thread_local bool insideCall = false;
 thread_local bool usedRuntime = false;
@@ -42,12 +45,31 @@ cudaError_t runLocked(void (*body)(void*), void* closure) {
   } catch (const std::exception& error) {
     fail(std::string("the simulation stopped: ") + error.what());
   }
-  if (theContext != nullptr) theContext->queue.noteActivity();
   insideCall = false;
   return status;
 }
 
+// After a failure, as in the handler of a signal, the program must end at once, and so must not wait for the lock.
+void endAbruptly(int status) {
+  if (openedBy == getpid() && !insideCall && !inHostCall()) {
+    if (status == 0) {
+      finishAtExit();
+    } else if (!theContext->queue.empty()) {
+      reportNotice("the program called _exit with work still queued, which has no figures");
+    }
+  }
+  syscall(SYS_exit_group, status);
+}
+
 }  // namespace
+
+// These two replace the C library's.
+
+extern "C" [[gnu::visibility("default")]] void _exit(int status) {
+  while (true) endAbruptly(status);
+}
+
+extern "C" [[gnu::visibility("default")]] void _Exit(int status) noexcept { _exit(status); }
 
 cudaError_t enter(void (*body)(void*), void* closure) {
   const cudaError_t status = runLocked(body, closure);
@@ -80,7 +102,9 @@ Context* gpuIfOpen() { return theContext; }
 Context& gpuEvenIfFaulted(const void* image) {
   if (theContext == nullptr) {
     theContext = new Context(image, runtimeLock);
+    openedBy = getpid();
     std::atexit(finishAtExit);
+    std::at_quick_exit(finishAtExit);
     pthread_atfork(nullptr, nullptr, [] { forkedAfterOpening = true; });
   }
   return *theContext;

@@ -1,6 +1,8 @@
 #include "cuda/queue.h"
 
 #include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <thread>
 #include <utility>
 
@@ -11,8 +13,9 @@ constexpr size_t kLongQueue = 4096;
 // A program may ask about work that cannot end yet, such as a kernel that waits for the host.
 constexpr unsigned kPollsBeforeRunning = 8;
 constexpr unsigned kStepsForPoll = 64;
-// How long simulated time stands still for a host function, or for a host that has stopped calling us.
-constexpr std::chrono::milliseconds kPatience{1000};
+// How long simulated time stands still for a host function, or for a host that may be waiting in a way that we cannot
+// see.
+constexpr std::chrono::milliseconds kPatience{5000};
 
 thread_local bool hostCallThread = false;
 
@@ -36,8 +39,23 @@ cudaError_t errorOf(const Fault& fault) {
   fail(fault.message);
 }
 
-void warnOfHostSpeed(const std::string& cause) {
-  warnOnce(cause + ", so which kernels overlap, and their cycles, can differ from run to run");
+void noteHostSpeed(const std::string& cause) {
+  static auto* const noted = new std::set<std::string>;
+  if (!noted->insert(cause).second) return;
+  reportNotice(cause + ", so which kernels overlap, and their cycles, can differ from run to run");
+}
+
+bool isKernel(const Ticket& operation) { return std::holds_alternative<KernelCall>(operation->work); }
+
+size_t programsThreads() {
+  size_t count = 0;
+  std::error_code ignored;
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", ignored)) {
+    std::string name;
+    std::getline(std::ifstream(thread.path() / "comm"), name);
+    count += name != kOwnThreadName ? 1 : 0;
+  }
+  return count;
 }
 
 }  // namespace
@@ -45,6 +63,9 @@ void warnOfHostSpeed(const std::string& cause) {
 bool inHostCall() { return hostCallThread; }
 
 Ticket Queue::add(Work work, const std::vector<Ticket>& before, uint64_t stream, int priority) {
+  if (runningUnasked_ && std::holds_alternative<KernelCall>(work)) catchUp(before);
+  activity_++;
+  standstills_ = 0;
   auto operation = std::make_shared<Operation>();
   operation->work = std::move(work);
   operation->number = ++operationCount_;
@@ -53,6 +74,7 @@ Ticket Queue::add(Work work, const std::vector<Ticket>& before, uint64_t stream,
     call->launch.id = ++launchCount_;
     call->launch.stream = stream;
     operation->priority = call->priority.value_or(priority);
+    call->launch.priority = operation->priority;
   }
   checkRepeatable(operation, before);
   operation->readyAt = timeline_.now();
@@ -71,13 +93,26 @@ Ticket Queue::add(Work work, const std::vector<Ticket>& before, uint64_t stream,
   return operation;
 }
 
-// Warns of a kernel whose start depends on how fast the host has been.
+// The host has seen what it was waiting for. The work that has started meanwhile ends first, so that it does not matter
+// how soon the host went on.
+void Queue::catchUp(const std::vector<Ticket>& before) {
+  const bool followsAll = std::all_of(pending_.begin(), pending_.end(), [&before](const auto& entry) {
+    return !entry.second->after.empty() || std::count(before.begin(), before.end(), entry.second) != 0;
+  });
+  if (followsAll) return;
+  standstills_ = 0;
+  while (standstills_ == 0 && step()) continue;
+}
+
+// Marks a kernel whose start depends on how fast the host has been.
 void Queue::checkRepeatable(const Ticket& operation, const std::vector<Ticket>& before) {
   size_t followed = 0;
   for (const Ticket& earlier : before) followed += ranEarly_.erase(earlier);
-  if (std::holds_alternative<KernelCall>(operation->work)) {
-    if (!ranEarly_.empty()) warnOfHostSpeed("queued kernels ran while the host paused between its launches");
-    if (waitingThreads_ != 0 && !running_.empty()) warnOfHostSpeed("one thread launched while another waited");
+  if (auto* call = std::get_if<KernelCall>(&operation->work)) {
+    const bool besideWait = waitingThreads_ != 0 && !running_.empty();
+    if (!ranEarly_.empty()) noteHostSpeed("queued kernels ran while the host paused between its launches");
+    if (besideWait) noteHostSpeed("one thread launched while another waited");
+    call->launch.dependsOnHost = besideWait || !ranEarly_.empty();
   }
   if (followed != 0) ranEarly_.insert(operation);
 }
@@ -148,8 +183,30 @@ void Queue::simulate() {
     if (completion.fault) return stopAt(*completion.fault);
   }
   for (const Completion& completion : completions) finish(running_.extract(completion.launch).mapped());
+  if (!completions.empty()) {
+    standstills_ = 0;
+    return;
+  }
+  if (const std::optional<Standstill> standstill = device_.standstill()) noteStandstill(*standstill);
   // A long kernel may be waiting for what another of the host's threads is about to ask of us.
-  if (completions.empty()) lock_.letOthersIn();
+  lock_.letOthersIn();
+}
+
+// The first that is found in a wait may be from before the host last wrote to memory.
+void Queue::noteStandstill(const Standstill& standstill) {
+  constexpr unsigned kBeyondDoubt = 2;
+  if (++standstills_ != kBeyondDoubt || phase_ != Phase::open) return;
+  const bool isBlocked = waitingThreads_ != 0 && isDone(lastHostCall_) && programsThreads() == 1;
+  // Another process may have mapped memory that this one has registered.
+  const auto isOurs = [this](uint64_t address) { return memory_.inDeviceSpace(address); };
+  const std::vector<uint64_t>& awaited = standstill.awaited;
+  if (awaited.empty() || (isBlocked && std::all_of(awaited.begin(), awaited.end(), isOurs))) {
+    fail("a deadlock: " + standstill.description);
+  }
+  reportNotice(
+      "the GPU waits for the host to change its memory, so the cycles depend on the host's speed; if the "
+      "host never does, this is a deadlock: " +
+      standstill.description);
 }
 
 // Drops the kernels that are running or ready. dispatch drops what comes after them.
@@ -180,7 +237,7 @@ void Queue::callHost(const Ticket& operation) {
 
 // Does the next thing, or returns false if nothing can be done until a host function returns.
 bool Queue::step() {
-  hostActivity_++;
+  activity_++;
   if (!isDone(lastHostCall_) && Clock::now() < hostCallDeadline_) {
     changed_.wait_until(lock_, hostCallDeadline_);
     return true;
@@ -190,7 +247,7 @@ bool Queue::step() {
     return true;
   }
   if (!isDone(lastHostCall_) && !(readyKernels_.empty() && running_.empty())) {
-    warnOfHostSpeed("kernels went on while a slow host function ran");
+    noteHostSpeed("kernels went on while a slow host function ran");
   }
   if (startKernel()) return true;
   if (running_.empty()) return false;
@@ -199,7 +256,7 @@ bool Queue::step() {
 }
 
 void Queue::runUntil(const std::function<bool()>& done) {
-  unaskedRuns_ = 0;
+  standstills_ = 0;
   waitingThreads_++;
   while (!done()) {
     unansweredPolls_ = 0;
@@ -266,34 +323,68 @@ void Queue::close() {
   phase_ = Phase::closing;
   // The program may be exiting because it has given up on a kernel that another thread waits for.
   if (waitingThreads_ != 0 && !running_.empty()) {
-    return warnOnce("the program exited while a thread waited for kernels, which have no figures");
+    return reportNotice("the program exited while a thread waited for kernels, which have no figures");
   }
-  while (step()) continue;
+  standstills_ = 0;
+  while (step()) {
+    if (standstills_ > 1) return reportNotice("the program exited with kernels that never end, which have no figures");
+  }
   phase_ = Phase::closed;
 }
 
-void Queue::noteEarlyRun() {
-  const auto isKernel = [](const auto& entry) { return std::holds_alternative<KernelCall>(entry.second->work); };
-  if (std::none_of(pending_.begin(), pending_.end(), isKernel)) return;
-  for (const auto& [number, operation] : pending_) {
-    if (operation->after.empty()) ranEarly_.insert(operation);
-  }
+size_t Queue::unfinishedKernels() const {
+  return std::count_if(pending_.begin(), pending_.end(), [](const auto& entry) { return isKernel(entry.second); });
 }
 
-// The host may wait without telling us: for a host function, or for a kernel's write to memory that they share.
-// So the work runs once the host has been silent for a while, and sooner each time that this happens in a row.
+void Queue::runUnasked(bool isGuess) {
+  if (isGuess && unfinishedKernels() != 0) {
+    for (const auto& [number, operation] : pending_) {
+      if (operation->after.empty()) ranEarly_.insert(operation);
+    }
+  }
+  const uint64_t last = operationCount_;
+  runningUnasked_ = true;
+  while (phase_ == Phase::open && !pending_.empty() && pending_.begin()->first <= last && step()) continue;
+  runningUnasked_ = false;
+}
+
+// The host may wait without telling us. If it keeps reading memory that kernels can write, that can be seen. If it may
+// be waiting for a host function, or on memory that it has registered, only its silence can.
 void Queue::watchHost() {
+  using std::chrono::milliseconds;
+  pthread_setname_np(pthread_self(), kOwnThreadName);
+  Touches touches;
+  // Both get shorter for a program that has been waiting in that way.
+  milliseconds firstPause{32};
+  milliseconds patience = kPatience;
+  milliseconds silence{0};
   std::unique_lock lock(lock_);
   while (phase_ == Phase::open) {
-    const uint64_t activity = hostActivity_;
-    const auto pause = kPatience / (1 << std::min(unaskedRuns_, 7U));
+    const uint64_t activity = activity_;
+    const milliseconds pause = std::clamp(silence / 2, std::min(firstPause, patience), milliseconds{500});
     lock.unlock();
     std::this_thread::sleep_for(pause);
     lock.lock();
-    if (hostActivity_ != activity || pending_.empty()) continue;
-    unaskedRuns_++;
-    noteEarlyRun();
-    while (phase_ == Phase::open && step()) continue;
+    if (activity_ != activity || pending_.empty()) {
+      touches.forget();
+      silence = {};
+      continue;
+    }
+    silence += pause;
+    const auto isHostCall = [](const auto& entry) { return std::holds_alternative<HostCall>(entry.second->work); };
+    const bool mayWaitUnseen =
+        memory_.hasRegistered() || !touches.canBeSeen() || std::any_of(pending_.begin(), pending_.end(), isHostCall);
+    if (touches.areRepeated(memory_.sharedPages())) {
+      firstPause = milliseconds{1};
+      runUnasked(false);
+    } else if (mayWaitUnseen && (silence >= patience || unfinishedKernels() == 0)) {
+      patience = std::max(patience / 4, milliseconds{4});
+      runUnasked(true);
+    } else {
+      continue;
+    }
+    touches.forget();
+    silence = {};
   }
 }
 

@@ -1,8 +1,8 @@
 // The work that streams and graphs have submitted, as operations that wait for one another.
 //
 // Kernels run when the host waits, on the thread that waits. What overlaps with what thus depends on the order of the
-// program's calls and not on the host's speed, and cycle counts are the same in every run. Where that cannot hold, the
-// queue says so.
+// program's calls and not on the host's speed, and cycle counts are the same in every run. A host that keeps reading
+// memory that it shares with kernels counts as waiting. Where the queue cannot tell, it says so.
 #pragma once
 
 #include <algorithm>
@@ -14,6 +14,7 @@
 #include "cuda/lock.h"
 #include "cuda/memory.h"
 #include "cuda/timeline.h"
+#include "cuda/touches.h"
 #include "cuda/work.h"
 
 namespace ptxplus::runtime {
@@ -64,10 +65,8 @@ class Queue {
   // Finishes everything as the program exits, but without its host functions, since what they use may be gone.
   void close();
 
-  // Tells the queue that the host has made a call, and so is not waiting for work in silence.
-  void noteActivity() { hostActivity_++; }
-
   bool empty() const { return pending_.empty(); }
+  size_t unfinishedKernels() const;
   cudaError_t fault() const { return fault_; }
   void clearFault() { fault_ = cudaSuccess; }
   void requireNoFault() const { require(fault_ == cudaSuccess, fault_); }
@@ -80,7 +79,9 @@ class Queue {
   bool step();
   void runIfAskedOften(const std::function<bool()>& done);
   void observe(const std::vector<Ticket>& tickets);
-  void noteEarlyRun();
+  void runUnasked(bool isGuess);
+  void catchUp(const std::vector<Ticket>& before);
+  void noteStandstill(const Standstill& standstill);
   void checkRepeatable(const Ticket& operation, const std::vector<Ticket>& before);
   void runUntil(const std::function<bool()>& done);
   bool startKernel();
@@ -113,9 +114,13 @@ class Queue {
 
   unsigned unansweredPolls_ = 0;
   bool watching_ = false;
-  uint64_t hostActivity_ = 0;
-  unsigned unaskedRuns_ = 0;
-  // The ends of work that ran only because the host was silent, and that it has not waited for since.
+  // Counts the operations and the steps.
+  uint64_t activity_ = 0;
+  // The work is running for a host that has not asked for it.
+  bool runningUnasked_ = false;
+  // How often in a row the GPU has been found at a standstill, with no operation added and the same threads waiting.
+  unsigned standstills_ = 0;
+  // The ends of work that ran only because the host was silent for long, and that it has not waited for since.
   std::set<Ticket> ranEarly_;
 };
 

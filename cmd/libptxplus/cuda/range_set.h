@@ -45,6 +45,12 @@ class RangeSet {
 
   bool holds(Range range) const { return around(range.start).holds(range.start, range.size); }
 
+  std::vector<Range> ranges() const {
+    std::vector<Range> all;
+    for (const auto& [start, end] : ends_) all.push_back({start, end - start});
+    return all;
+  }
+
   // Removes the first bytes of the smallest range that has enough, and gives their address.
   std::optional<uint64_t> take(uint64_t bytes) {
     const auto found = bySize_.lower_bound({bytes, 0});

@@ -17,6 +17,7 @@ struct Binary;
 struct FunctionSettings {
   std::optional<uint32_t> dynamicSharedLimit;
   int carveout = cudaSharedmemCarveoutDefault;
+  cudaFuncCache cacheConfig = cudaFuncCachePreferNone;
   // What cudaFuncSetAttribute has set, which outranks cudaKernelSetAttributeForDevice.
   std::set<cudaFuncAttribute> overridden;
 };

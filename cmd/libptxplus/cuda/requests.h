@@ -20,11 +20,14 @@ Copy makeCopyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offse
 Fill makeFill(const cudaMemsetParams& slice, uint64_t depth = 1, uint64_t slicePitch = 0);
 
 // The arguments are in `kernelParams`, or packed in `extra` as the driver API allows.
+// It gives 0 if no block fits.
+uint32_t activeBlocks(Function& function, uint64_t threads, uint64_t dynamicShared);
 KernelCall makeKernelCall(const cudaKernelNodeParams& request);
 void makeCooperative(KernelCall& call);
 void applyAttribute(KernelCall& call, cudaLaunchAttributeID id, const cudaLaunchAttributeValue& value);
 void applyAttributes(KernelCall& call, const cudaLaunchAttribute* attributes, unsigned count);
-void submitKernel(KernelCall call, cudaStream_t stream);
+// Submits the call that `make` returns. If that throws, the user is told which kernel did not run.
+void submitKernel(const void* symbol, cudaStream_t stream, const std::function<KernelCall()>& make);
 
 // The most dynamic shared memory that a launch of the function may ask for.
 uint32_t dynamicSharedLimit(Function& function);

@@ -160,6 +160,8 @@ void submitCopy(Copy copy, cudaStream_t stream, Async async) {
   bool waits = false;
   if (async == Async::no) {
     waits = copy.toPlace != Place::device || copy.fromPlace != Place::device;
+    copy.isPlainUpload = onHost(copy.fromPlace) && !onHost(copy.toPlace) && copy.request.dstArray == nullptr &&
+                         copy.extent.height * copy.extent.depth == 1;
   } else if (!target.capture) {
     waits = copy.toPlace == Place::pageable || (onHost(copy.toPlace) && onHost(copy.fromPlace));
     if (!waits && copy.fromPlace == Place::pageable && !context.streams.idle(target)) {

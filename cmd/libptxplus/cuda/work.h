@@ -44,6 +44,8 @@ struct Copy {
   Place toPlace = Place::device;
   Place fromPlace = Place::device;
   cudaExtent extent = {};  // the width is in bytes
+  // It is a cudaMemcpy from the host, or the like: the only kind that Accel-Sim's tracer records.
+  bool isPlainUpload = false;
   // Holds the source, if the program may reuse that before the copy is made.
   std::shared_ptr<std::vector<uint8_t>> staging;
 };

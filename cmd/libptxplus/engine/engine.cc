@@ -57,7 +57,9 @@ class Engine : public Device {
     running.launch = launch;
     running.isCounted = chosen && settings_.counted;
     running.startCycle = cycles();
-    running.job = inside([&] { return runner_->start(running.launch, timed, chosen); });
+    // The clock of the timed launches and that of the others each go on from their sum.
+    const uint64_t clockBase = cycles() - (timed != nullptr ? timed->cycles() : runner_->cycles());
+    running.job = inside([&] { return runner_->start(running.launch, timed, chosen, clockBase); });
   }
 
   std::vector<Completion> advance() override {
@@ -72,12 +74,13 @@ class Engine : public Device {
     });
   }
 
-  void copiedToDevice(Range range) override {
-    inside([&] {
-      runner_->copiedToDevice(range);
-      if (timed_) timed_->copiedToDevice(range);
-    });
+  std::optional<Standstill> standstill() override { return runner_->standstill(); }
+
+  void transferred(Range range) override {
+    if (timed_) inside([&] { timed_->transferred(range); });
   }
+
+  void uploaded(Range range) override { runner_->uploaded(range); }
 
   uint64_t cycles() override { return runner_->cycles() + (timed_ ? timed_->cycles() : 0); }
 

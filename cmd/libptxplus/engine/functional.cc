@@ -86,8 +86,8 @@ void FunctionalScheduler::runRound(Running& running) {
   turns_.clear();
   for (uint32_t index = 0; index < running.places.size(); index++) {
     Place& place = running.places[index];
-    if (!place.block && running.startedBlocks == grid.launch.grid.count()) continue;
-    if (!place.block) place.number = running.startedBlocks++;
+    if (!place.block && grid.startedBlocks == grid.launch.grid.count()) continue;
+    if (!place.block) place.number = grid.startedBlocks++;
     turns_.push_back(index);
   }
   nextTurn_ = 0;

@@ -44,7 +44,6 @@ class FunctionalScheduler {
     std::shared_ptr<Grid> grid;
     std::vector<Place> places;
     std::vector<Share> shares;
-    uint64_t startedBlocks = 0;
     // How many turns a thread takes at once.
     uint32_t batch = 1;
   };

@@ -26,15 +26,16 @@ class Runner {
   virtual ~Runner() = default;
   virtual std::unique_ptr<Module> load(wire::Module table) = 0;
   // Starts a launch on the timed scheduler, or without timing if that is null. `chosen` is false for a launch that
-  // -launches or -kernels leaves out.
-  virtual std::unique_ptr<Job> start(const Launch& launch, TimedScheduler* timed, bool chosen) = 0;
+  // -launches or -kernels leaves out. Its clock starts from `clockBase`.
+  virtual std::unique_ptr<Job> start(const Launch& launch, TimedScheduler* timed, bool chosen, uint64_t clockBase) = 0;
   // Runs the launches that are not timed for a short while, and returns the numbers of those that have ended.
   virtual std::vector<uint64_t> advance() = 0;
   // Drops them.
   virtual void stop() = 0;
   // The time that they have taken, by a clock that only has to advance.
   virtual uint64_t cycles() const = 0;
-  virtual void copiedToDevice(Range) {}
+  virtual std::optional<Standstill> standstill() { return std::nullopt; }
+  virtual void uploaded(Range) {}
 };
 
 std::unique_ptr<Runner> makeSassRunner(Host& host, const wire::Settings& settings);

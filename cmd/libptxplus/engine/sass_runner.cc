@@ -1,6 +1,7 @@
 // Runs machine code, as PTXPlus, on the library's warps.
 #include "engine/functional.h"
 #include "engine/runner.h"
+#include "engine/standstill.h"
 #include "engine/trace/trace.h"
 #include "machine/grid.h"
 #include "machine/program.h"
@@ -44,13 +45,15 @@ class SassRunner : public Runner {
     return std::make_unique<Program>(std::move(table), host_);
   }
 
-  std::unique_ptr<Job> start(const Launch& launch, TimedScheduler* timed, bool chosen) override {
+  std::unique_ptr<Job> start(const Launch& launch, TimedScheduler* timed, bool chosen, uint64_t clockBase) override {
     auto job = std::make_unique<SassJob>();
     job->grid = std::make_shared<Grid>(launch, host_, properties_);
+    job->grid->clockBase = clockBase;
     if (chosen && traces_) {
       job->trace = std::make_unique<KernelTrace>(*traces_, *job->grid);
       job->grid->observer = job->trace.get();
     }
+    watch_.add(job->grid);
     if (timed != nullptr) {
       timed->start(job->grid);
     } else {
@@ -68,7 +71,9 @@ class SassRunner : public Runner {
   void stop() override { functional_.stop(); }
   uint64_t cycles() const override { return functional_.cycles(); }
 
-  void copiedToDevice(Range range) override {
+  std::optional<Standstill> standstill() override { return watch_.check(); }
+
+  void uploaded(Range range) override {
     if (traces_) traces_->addCopy(range);
   }
 
@@ -77,6 +82,7 @@ class SassRunner : public Runner {
   const Properties& properties_;
   FunctionalScheduler functional_;
   std::optional<TraceList> traces_;
+  StandstillWatch watch_;
 };
 
 }  // namespace

@@ -7,6 +7,10 @@
 #include "engine/runner.h"
 #include "linkage/names.h"
 #include "linkage/redirect.h"
+#include "ptxplus.h"
+
+// The bridge fills it in.
+ptxplus_call_table ptxplus_calls;
 
 namespace ptxplus {
 namespace {

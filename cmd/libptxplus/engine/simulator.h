@@ -35,7 +35,7 @@ class TimedScheduler {
   // The simulator has reached a limit such as -gpgpu_max_insn. The launches that were running have been returned as
   // cut short, and no more can run.
   virtual bool limitReached() const = 0;
-  virtual void copiedToDevice(Range range) = 0;
+  virtual void transferred(Range range) = 0;
 };
 
 struct Simulator {

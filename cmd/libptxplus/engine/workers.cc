@@ -4,6 +4,7 @@
 #include <thread>
 #include <utility>
 
+#include "device.h"
 #include "engine/inside.h"
 #include "machine/order.h"
 
@@ -18,7 +19,9 @@ void startDeafThread(Body body) {
   sigfillset(&blocked);
   for (const int crash : kCrashSignals) sigdelset(&blocked, crash);
   pthread_sigmask(SIG_SETMASK, &blocked, &before);
-  std::thread(body).detach();
+  std::thread thread(body);
+  pthread_setname_np(thread.native_handle(), kOwnThreadName);
+  thread.detach();
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 

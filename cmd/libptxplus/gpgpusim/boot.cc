@@ -1,8 +1,6 @@
 // Starts the simulator without its runtime library, its thread or its files.
 #include <array>
-#include <cerrno>
 #include <cstdlib>
-#include <limits>
 
 #include "gpgpusim/parts.h"
 #include "gpgpusim/simulator.h"
@@ -19,61 +17,40 @@ namespace {
 // The simulator's own loads and stores have 32-bit addresses, and take those below its heap for other spaces.
 constexpr Range kPtxAddresses{GLOBAL_HEAP_START, (uint64_t{1} << 32) - GLOBAL_HEAP_START};
 
-const std::vector<wire::Option>* options = nullptr;
-std::map<std::string, option_dtype> optionTypes;
+wire::ReadOptions options;
 decltype(&option_parser_register) registerOption = nullptr;
 decltype(&option_parser_cmdline) parseOptions = nullptr;
 
-void noteOption(option_parser_t parser, const char* name, option_dtype type, void* variable, const char* description,
-                const char* defaultValue) {
-  optionTypes[name] = type;
-  registerOption(parser, name, type, variable, description, defaultValue);
-}
-
-template <typename Integer>
-bool isInteger(const std::string& text) {
-  char* end = nullptr;
-  errno = 0;
-  const long long value = strtoll(text.c_str(), &end, 0);
-  const bool fits = sizeof(Integer) == sizeof value || value == static_cast<Integer>(value);
-  // Configurations write -1 for the largest unsigned value.
-  return *end == '\0' && errno == 0 && (fits || value == -1);
-}
-
-// Says what a value should have been, or gives null. The simulator would read "1e6" as 1, and "64k" as 64.
-const char* expectation(option_dtype type, const std::string& value) {
-  char* end = nullptr;
+wire::ValueType valueType(option_dtype type) {
   switch (type) {
     case OPT_BOOL:
-      return value == "0" || value == "1" ? nullptr : "0 or 1";
+      return wire::ValueType::flag;
     case OPT_INT32:
-      return isInteger<int32_t>(value) ? nullptr : "a 32-bit integer";
+      return wire::ValueType::signedWord;
     case OPT_UINT32:
-      return isInteger<uint32_t>(value) ? nullptr : "an unsigned 32-bit integer";
+      return wire::ValueType::unsignedWord;
     case OPT_INT64:
     case OPT_UINT64:
-      return isInteger<int64_t>(value) ? nullptr : "an integer";
+      return wire::ValueType::longWord;
     case OPT_FLOAT:
     case OPT_DOUBLE:
-      strtod(value.c_str(), &end);
-      return *end == '\0' ? nullptr : "a number";
+      return wire::ValueType::real;
     default:
-      return nullptr;
+      return wire::ValueType::text;
   }
+}
+
+void noteOption(option_parser_t parser, const char* name, option_dtype type, void* variable, const char* description,
+                const char* defaultValue) {
+  options.known.push_back({name + 1, valueType(type), defaultValue != nullptr ? defaultValue : ""});
+  registerOption(parser, name, type, variable, description, defaultValue);
 }
 
 // Stands in for the simulator's reading of gpgpusim.config in the working directory.
 void giveOptions(option_parser_t parser, int, const char**) {
+  const auto given = ask<wire::Options>(options);
   std::vector<const char*> arguments{""};
-  for (const wire::Option& option : *options) {
-    const auto type = optionTypes.find(option.name);
-    if (type == optionTypes.end()) fail("the simulator has no option " + option.name);
-    const bool bareSwitch = type->second == OPT_BOOL && option.value.empty();
-    const char* expected = option.typed && !bareSwitch ? expectation(type->second, option.value) : nullptr;
-    if (expected != nullptr) fail(option.name + " takes " + expected + ", not " + option.value);
-    arguments.push_back(option.name.c_str());
-    arguments.push_back(bareSwitch ? "1" : option.value.c_str());
-  }
+  for (const std::string& argument : given.arguments) arguments.push_back(argument.c_str());
   parseOptions(parser, static_cast<int>(arguments.size()), arguments.data());
 }
 
@@ -85,21 +62,16 @@ void* allocateCleared(size_t bytes) {
 
 // The simulator leaves fields unset and counts on a fresh heap being zero, but the program has used the heap already.
 void buildOnClearedMemory() {
-  struct Allocator {
-    const char* name;
-    void* (*plain)(size_t);
-    void* (*cleared)(size_t);
-  };
-  const std::array<Allocator, 3> allocators{{{"_Znwm", ::operator new, allocateCleared < ::operator new> },
-                                              {
-                                                  "_Znam",
-                                                  ::operator new[],
-                                                  allocateCleared < ::operator new[]> },
-                                                  {"malloc", malloc, allocateCleared<malloc>},
-  }};
-  for (const Allocator& allocator : allocators) redirect(allocator.name, allocator.cleared);
+  using Allocator = void* (*)(size_t);
+  constexpr Allocator kNew = ::operator new;
+  constexpr Allocator kNewArray = ::operator new[];
+  redirect("_Znwm", allocateCleared<kNew>);
+  redirect("_Znam", allocateCleared<kNewArray>);
+  redirect("malloc", allocateCleared<malloc>);
   context().gpgpu_ptx_sim_init_perf();
-  for (const Allocator& allocator : allocators) redirect(allocator.name, allocator.plain);
+  redirect("_Znwm", kNew);
+  redirect("_Znam", kNewArray);
+  redirect("malloc", malloc);
 }
 
 void buildNothing() {}
@@ -139,7 +111,6 @@ void describe(Properties& properties) {
 void boot(wire::Settings& settings) {
   confineSimulator();
   confineFiles({settings.configurationDirectory, settings.filesDirectory});
-  options = &settings.options;
   registerOption = redirect("_Z22option_parser_registerP12OptionParserPKc12option_dtypePvS2_S2_", noteOption);
   parseOptions = redirect("_Z21option_parser_cmdlineP12OptionParseriPPKc", giveOptions);
   if (settings.functional) leaveOutTimingModel();
@@ -173,5 +144,5 @@ void ptxplusStartSimulator(ptxplus::Host& host, ptxplus::wire::Settings& setting
   using namespace ptxplus;
   boot(settings);
   if (settings.ptx) simulator.ptx = makePtxRunner(host);
-  if (!settings.functional) simulator.timed = makeTimedScheduler(settings);
+  if (!settings.functional) simulator.timed = makeTimedScheduler(host, settings);
 }

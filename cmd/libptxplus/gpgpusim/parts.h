@@ -14,7 +14,8 @@ enum class TimingMode : uint8_t {
   ptx,
 };
 
-std::unique_ptr<TimedScheduler> makeTimedScheduler(const wire::Settings& settings);
-std::unique_ptr<Runner> makePtxRunner(Host& host);
+std::unique_ptr<TimedScheduler> makeTimedScheduler(Host& host, const wire::Settings& settings);
+// It is compiled only for a run that needs it.
+[[gnu::weak]] std::unique_ptr<Runner> makePtxRunner(Host& host);
 
 }  // namespace ptxplus

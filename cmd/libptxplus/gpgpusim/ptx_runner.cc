@@ -84,7 +84,7 @@ class PtxRunner : public Runner {
     return std::make_unique<PtxModule>(std::move(table), host_);
   }
 
-  std::unique_ptr<Job> start(const Launch& launch, TimedScheduler* timed, bool) override {
+  std::unique_ptr<Job> start(const Launch& launch, TimedScheduler* timed, bool, uint64_t) override {
     auto job = std::make_unique<PtxJob>(launch, counter_);
     context().func_sim->g_ptx_kernel_count++;
     if (gpu().checkpoint_option != 0) runTowardsCheckpoint(job->info);

@@ -3,13 +3,6 @@
 #include <algorithm>
 
 namespace ptxplus {
-namespace {
-
-// A convergence barrier stops waiting for lanes that sleep or keep yielding, since they may be waiting for its own. How
-// long a GPU waits is not public. This is long enough for each lane of a warp to retry a compare-and-swap many times.
-constexpr unsigned kPatience = 128;
-
-}  // namespace
 
 void Convergence::start(Mask lanes, const Slot& first) {
   top_ = {};
@@ -72,7 +65,6 @@ void Convergence::converge(Mask lanes, unsigned barrier, Mask members) {
   Path& path = separate(lanes);
   path.state = State::converging;
   path.barrier = barrier;
-  path.yields = 0;
   path.members = members | lanes;
   joinItsLike(path);
 }
@@ -93,18 +85,14 @@ void Convergence::synchronize(Mask lanes, Mask members, wire::Synchronization ho
   path.how = how;
 }
 
-bool Convergence::yield(bool sleeping) {
-  if (paths_.empty()) return false;
+// The compiler puts a YIELD in a loop that may be waiting for other lanes of its warp, such as those that hold a lock.
+void Convergence::yield() {
+  if (paths_.empty()) return;
   unsettled_ = true;
   paths_.insert(paths_.begin(), top_);
-  for (Path& path : paths_) path.yields += sleeping ? kPatience : 1;
-  const auto impatient = std::find_if(paths_.begin(), paths_.end(), [](const Path& path) {
-    return path.state == State::converging && path.yields >= kPatience;
-  });
-  const bool givesWay = impatient != paths_.end();
-  if (givesWay) release(*impatient);
+  const auto runs = [](const Path& path) { return path.state == State::running; };
+  if (std::none_of(paths_.begin() + 1, paths_.end(), runs)) abandonConvergence();
   unstow();
-  return givesWay && !sleeping;
 }
 
 bool Convergence::push(wire::Token kind, const Slot* target) {

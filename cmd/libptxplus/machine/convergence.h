@@ -52,8 +52,8 @@ class Convergence {
   void leave(Mask lanes, unsigned barrier);
   void synchronize(Mask lanes, Mask members, wire::Synchronization how);
   void endCollective() { top_.isCollective = false; }
-  // It returns true if a convergence barrier gave way because of how many yields it had waited for.
-  bool yield(bool sleeping);
+  // Lets another path run. A convergence barrier does not wait for lanes that yield.
+  void yield();
   // It returns false if the stack of tokens is full.
   bool push(wire::Token kind, const Slot* target);
   // It returns false if the lanes have pushed no such token.
@@ -82,8 +82,6 @@ class Convergence {
     uint8_t barrier = 0;
     wire::Synchronization how = wire::Synchronization::together;
     bool isCollective = false;
-    // How often other paths have yielded while this one has been converging.
-    unsigned yields = 0;
     Arrival arrival;
   };
   struct Collective {

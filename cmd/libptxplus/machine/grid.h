@@ -54,7 +54,10 @@ class Grid {
 
   // Set by whoever runs the grid. Without a clock, each Executor counts instructions.
   std::function<uint64_t()> clock;
+  // The time that launches have taken on the other of those two clocks.
+  uint64_t clockBase = 0;
   Observer* observer = nullptr;
+  uint64_t startedBlocks = 0;
   uint64_t finishedBlocks = 0;
   // One for each of the host's threads that may execute it, which makes its own when it first does.
   std::vector<std::unique_ptr<Executor>> executors;

@@ -35,8 +35,6 @@ struct Issue {
   // The active lanes that passed the guard.
   Mask passed = 0;
   bool diverged = false;
-  // It ended a wait whose length on a GPU is not known.
-  bool guessedWait = false;
   std::vector<Access> accesses;
   std::optional<Wait> wait;
 
@@ -46,7 +44,6 @@ struct Issue {
     active = lanes;
     passed = 0;
     diverged = false;
-    guessedWait = false;
     accesses.clear();
     wait.reset();
   }

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <string_view>
 
 #include "machine/block.h"
 #include "machine/execution.h"
+#include "machine/memory.h"
 #include "wire/connection.h"
 
 namespace ptxplus {
@@ -96,6 +98,48 @@ const Issue& Warp::step(Executor& with) {
   if (block.grid.observer != nullptr) block.grid.observer->issued(*this, *issue);
   settle(slot, active);
   return *issue;
+}
+
+std::optional<Access> Warp::peek(Executor& with) {
+  const Slot& slot = *paths.slot();
+  const wire::SlotTiming& facts = slot.function->table.timings[slot.index];
+  if (!facts.hasAddress) return std::nullopt;
+  executor = &with;
+  enter(*slot.function);
+  const Operation& accessing = slot.first[facts.addressOperation];
+  try {
+    for (const Operation* operation = slot.first; operation != &accessing; operation++) {
+      execute(*operation, paths.active());
+    }
+  } catch (const LaneFault&) {
+    return std::nullopt;
+  }
+  Access access{facts.access, paths.active() & masks[accessing.guard]};
+  if (access.lanes == 0) return std::nullopt;
+  const Addresses addresses = addressesAt(Execution(accessing, *this), facts.addressOperand);
+  const bool isGeneric = access.space == Space::generic;
+  if (isGeneric) access.space = spaceOf(block.grid, addresses.of(firstOf(access.lanes)));
+  const wire::Module& module = block.grid.kernel.program.table;
+  uint64_t window = 0;
+  if (isGeneric && access.space == Space::shared) window = module.sharedWindow;
+  if (isGeneric && access.space == Space::local) window = module.localWindow;
+  for (const unsigned lane : LanesOf{access.lanes}) access.addresses[lane] = addresses.of(lane) - window;
+  return access;
+}
+
+const Row* Warp::generalRegister(unsigned which) const {
+  if (bound_ == nullptr) return nullptr;
+  const std::vector<uint16_t>& places = function().table.generalRows;
+  return which < places.size() && places[which] < clearedRows_ ? &rows_[places[which]] : nullptr;
+}
+
+size_t Warp::fingerprint() const {
+  const auto hash = [](const void* bytes, size_t size) {
+    return std::hash<std::string_view>()({static_cast<const char*>(bytes), size});
+  };
+  const std::array<size_t, 4> parts = {hash(rows_.data(), clearedRows_ * sizeof(Row)), hash(&masks, sizeof masks),
+                                       reinterpret_cast<size_t>(last_), paths.active()};
+  return hash(&parts, sizeof parts);
 }
 
 // It stops only where a run of slots does, so that the order of the warps is the same with a trace as without.

@@ -29,6 +29,14 @@ class Warp {
   // In its last run, it seemed to wait for another block or for the host.
   bool rests() const { return rests_; }
 
+  // What its next instruction would access, if that can be told without executing it. It needs a timed run.
+  std::optional<Access> peek(Executor& with);
+  // Null if its code does not use the register. It needs a timed run.
+  const Row* generalRegister(unsigned which) const;
+  // A hash of its registers and of where it is.
+  size_t fingerprint() const;
+  const Slot* lastSlot() const { return last_; }
+
   // The rest is for operations.
 
   // Operands count rows from here, and the pool's from kFirstPoolRow before it.

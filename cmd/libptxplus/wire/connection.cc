@@ -5,6 +5,7 @@
 #include <link.h>
 #include <pthread.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -28,9 +29,14 @@ const char* const workspace = getenv("PTXPLUS_WORKSPACE");
 std::recursive_mutex* turn = new std::recursive_mutex;
 int connection = -1;
 
+// Not _exit, which is ours, and may run kernels.
+[[noreturn]] void endProcess(int status) {
+  while (true) syscall(SYS_exit_group, status);
+}
+
 [[noreturn]] void lost(const char* reason) {
   dprintf(STDERR_FILENO, "%s: cannot reach `cuobjdump_to_ptxplus run`: %s\n", program_invocation_short_name, reason);
-  _exit(1);
+  endProcess(1);
 }
 
 // `run` waits until every connection has closed, and a child makes its own.
@@ -118,7 +124,13 @@ wire::Image imageAt(const void* image, size_t bytes) {
 void leave(int status) {
   std::cout.flush();
   fflush(nullptr);
-  _exit(status);
+  endProcess(status);
+}
+
+void reportNotice(const std::string& text) { ask(wire::Notice{text}); }
+
+void reportRejectedLaunch(const std::string& kernel, const std::string& error) {
+  tell(wire::LaunchRejected{kernel, error});
 }
 
 void reportFailure(const std::string& message) { ask(wire::Failure{message, false}); }

@@ -401,6 +401,42 @@ enum class Op : uint8_t {
   each(noteMembers) \
   each(push)
 
+enum class Kind : uint8_t {
+  compute,
+  access,
+  branch,
+  call,
+  returning,
+  exit,
+  barrier,
+  fence,
+};
+
+enum class Power : uint8_t {
+  other,
+  integer,
+  integerMultiply,
+  single,
+  singleMultiply,
+  wide,
+  wideMultiply,
+  root,
+  logarithm,
+  sine,
+  exponential,
+  tensor,
+  texture,
+};
+
+enum class ValueType : uint8_t {
+  text,
+  flag,
+  signedWord,
+  unsignedWord,
+  longWord,
+  real,
+};
+
 enum class Special : uint8_t {
   threadX,
   threadY,
@@ -524,6 +560,13 @@ struct SlotCounters {
   template <class Visit> void fields(Visit& visit) { visit(address, threads, latency, globalTransactions, bankConflicts, divergences, traffic, stalls); }
 };
 
+struct Counter {
+  static constexpr const char* kName = "Counter";
+  std::string name{};
+  double value{};
+  template <class Visit> void fields(Visit& visit) { visit(name, value); }
+};
+
 struct Timing {
   static constexpr const char* kName = "Timing";
   int64_t startCycle{};
@@ -532,11 +575,13 @@ struct Timing {
   int64_t simulatorInstructions{};
   double occupancy{};
   Traffic traffic{};
+  std::array<int64_t, kStallReasons> stalls{};
+  std::vector<Counter> counters{};
   bool hasPower{};
   double watts{};
   bool distorted{};
   bool cutShort{};
-  template <class Visit> void fields(Visit& visit) { visit(startCycle, cycles, launchLatency, simulatorInstructions, occupancy, traffic, hasPower, watts, distorted, cutShort); }
+  template <class Visit> void fields(Visit& visit) { visit(startCycle, cycles, launchLatency, simulatorInstructions, occupancy, traffic, stalls, counters, hasPower, watts, distorted, cutShort); }
 };
 
 struct LaunchFigures {
@@ -700,22 +745,31 @@ struct SlotTiming {
   Control control{};
   bool mistimed{};
   bool readsConstant{};
+  Kind kind{};
+  Power power{};
+  Access access{};
+  Arrival arrival{};
+  bool hasAddress{};
+  uint8_t addressOperation{};
+  uint8_t addressOperand{};
   std::vector<uint32_t> reads{};
   std::vector<uint32_t> writes{};
   std::vector<SourceRegister> sources{};
   std::vector<uint8_t> results{};
   std::vector<uint8_t> kept{};
-  template <class Visit> void fields(Visit& visit) { visit(sass, unit, bytes, scheduled, control, mistimed, readsConstant, reads, writes, sources, results, kept); }
+  template <class Visit> void fields(Visit& visit) { visit(sass, unit, bytes, scheduled, control, mistimed, readsConstant, kind, power, access, arrival, hasAddress, addressOperation, addressOperand, reads, writes, sources, results, kept); }
 };
 
 struct TraceLine {
   static constexpr const char* kName = "TraceLine";
   std::string start{};
   std::string middle{};
-  std::string end{};
+  int64_t immediate{};
+  bool commitsGroup{};
+  bool awaitsGroups{};
   uint32_t bytes{};
   bool generic{};
-  template <class Visit> void fields(Visit& visit) { visit(start, middle, end, bytes, generic); }
+  template <class Visit> void fields(Visit& visit) { visit(start, middle, immediate, commitsGroup, awaitsGroups, bytes, generic); }
 };
 
 struct Function {
@@ -731,7 +785,8 @@ struct Function {
   std::vector<Slot> slots{};
   std::vector<SlotTiming> timings{};
   std::vector<TraceLine> traceLines{};
-  template <class Visit> void fields(Visit& visit) { visit(name, address, end, refusal, rows, pool, modifiers, operations, slots, timings, traceLines); }
+  std::vector<uint16_t> generalRows{};
+  template <class Visit> void fields(Visit& visit) { visit(name, address, end, refusal, rows, pool, modifiers, operations, slots, timings, traceLines, generalRows); }
 };
 
 struct Stop {
@@ -808,6 +863,39 @@ struct Choice {
 struct MakeDirectory {
   static constexpr const char* kName = "MakeDirectory";
   template <class Visit> void fields(Visit& visit) { visit(); }
+};
+
+struct KnownOption {
+  static constexpr const char* kName = "KnownOption";
+  std::string name{};
+  ValueType type{};
+  std::string initial{};
+  template <class Visit> void fields(Visit& visit) { visit(name, type, initial); }
+};
+
+struct ReadOptions {
+  static constexpr const char* kName = "ReadOptions";
+  std::vector<KnownOption> known{};
+  template <class Visit> void fields(Visit& visit) { visit(known); }
+};
+
+struct Options {
+  static constexpr const char* kName = "Options";
+  std::vector<std::string> arguments{};
+  template <class Visit> void fields(Visit& visit) { visit(arguments); }
+};
+
+struct Notice {
+  static constexpr const char* kName = "Notice";
+  std::string text{};
+  template <class Visit> void fields(Visit& visit) { visit(text); }
+};
+
+struct LaunchRejected {
+  static constexpr const char* kName = "LaunchRejected";
+  std::string kernel{};
+  std::string error{};
+  template <class Visit> void fields(Visit& visit) { visit(kernel, error); }
 };
 
 struct SimulatorVersion {
@@ -931,6 +1019,7 @@ struct Kernel {
   std::string name{};
   std::string refusal{};
   int32_t arch{};
+  int32_t virtualArch{};
   uint32_t address{};
   std::vector<Parameter> parameters{};
   uint32_t parameterBase{};
@@ -943,7 +1032,7 @@ struct Kernel {
   uint32_t constantBytes{};
   uint32_t maxThreads{};
   uint32_t traceVersion{};
-  template <class Visit> void fields(Visit& visit) { visit(id, name, refusal, arch, address, parameters, parameterBase, bank0Bytes, banks, registers, sharedBytes, sharedBase, localBytes, constantBytes, maxThreads, traceVersion); }
+  template <class Visit> void fields(Visit& visit) { visit(id, name, refusal, arch, virtualArch, address, parameters, parameterBase, bank0Bytes, banks, registers, sharedBytes, sharedBase, localBytes, constantBytes, maxThreads, traceVersion); }
 };
 
 struct Properties {
@@ -961,6 +1050,7 @@ struct Properties {
   uint32_t memoryClockKHz{};
   uint32_t memoryBusBits{};
   uint32_t concurrentKernels{};
+  std::vector<uint32_t> carveOuts{};
   uint32_t reservedShared{};
   uint32_t sharedGranule{};
   bool sharedOptIn{};
@@ -969,15 +1059,15 @@ struct Properties {
   bool syncDepthLimit{};
   uint64_t firstAddress{};
   uint64_t addressBytes{};
-  template <class Visit> void fields(Visit& visit) { visit(name, arch, multiprocessors, threadsPerMultiprocessor, blocksPerMultiprocessor, registersPerMultiprocessor, registersPerBlock, sharedPerMultiprocessor, l2Bytes, clockKHz, memoryClockKHz, memoryBusBits, concurrentKernels, reservedShared, sharedGranule, sharedOptIn, registerParts, singlesPerDouble, syncDepthLimit, firstAddress, addressBytes); }
+  template <class Visit> void fields(Visit& visit) { visit(name, arch, multiprocessors, threadsPerMultiprocessor, blocksPerMultiprocessor, registersPerMultiprocessor, registersPerBlock, sharedPerMultiprocessor, l2Bytes, clockKHz, memoryClockKHz, memoryBusBits, concurrentKernels, carveOuts, reservedShared, sharedGranule, sharedOptIn, registerParts, singlesPerDouble, syncDepthLimit, firstAddress, addressBytes); }
 };
 
-struct Option {
-  static constexpr const char* kName = "Option";
-  std::string name{};
-  std::string value{};
-  bool typed{};
-  template <class Visit> void fields(Visit& visit) { visit(name, value, typed); }
+struct Stock {
+  static constexpr const char* kName = "Stock";
+  bool everything{};
+  bool pipelines{};
+  bool kernelSearch{};
+  template <class Visit> void fields(Visit& visit) { visit(everything, pipelines, kernelSearch); }
 };
 
 struct Settings {
@@ -994,8 +1084,8 @@ struct Settings {
   std::string bridge{};
   std::string configurationDirectory{};
   std::string filesDirectory{};
-  std::vector<Option> options{};
-  template <class Visit> void fields(Visit& visit) { visit(gpu, cores, functional, ptx, scoreboard, selective, counted, profile, traceDirectory, bridge, configurationDirectory, filesDirectory, options); }
+  Stock stock{};
+  template <class Visit> void fields(Visit& visit) { visit(gpu, cores, functional, ptx, scoreboard, selective, counted, profile, traceDirectory, bridge, configurationDirectory, filesDirectory, stock); }
 };
 
 }  // namespace ptxplus::wire

@@ -173,7 +173,7 @@ func (c *context) appendSlot(sass string) {
 	out = appendQuoted(append(out, ' '), sass)
 	out = append(append(out, ' '), c.unit.String()...)
 	if c.in.Scheduled {
-		out = appendControl(out, c.in.Control)
+		out = appendKept(appendControl(out, c.in.Control), c.in.Args)
 	}
 	out = appendIf(out, c.mistimed, " mistimed")
 	f.Distorted = f.Distorted || c.mistimed || !c.in.Scheduled
@@ -193,8 +193,14 @@ func appendControl(out []byte, control instlist.Control) []byte {
 	if mask := control.WaitMask(); mask != 0 {
 		out = appendHex(append(out, " wait="...), uint32(mask))
 	}
-	if mask := control.Reuse(); mask != 0 {
-		out = appendHex(append(out, " reuse="...), uint32(mask))
+	return out
+}
+
+func appendKept(out []byte, operands []instlist.Operand) []byte {
+	for i := range operands {
+		if o := &operands[i]; o.Reused && o.Reg.File == instlist.General && o.Reg != instlist.RZ {
+			out = strconv.AppendInt(append(out, " keep="...), int64(o.Reg.Num), 10)
+		}
 	}
 	return out
 }

@@ -5,6 +5,8 @@
 package compiler
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"slices"
@@ -71,21 +73,32 @@ func New(list *instlist.InstList, annotation annotate.Options) *Module {
 
 // Header is the text before the first function.
 func (m *Module) Header() []byte {
-	out := fmt.Appendf(
-		nil,
-		".ptxplus %d\n.target %s instruction_bytes=%d shared_window=%#x local_window=%#x reserved_shared=%d\n\n",
-		FormatVersion,
-		m.arch,
-		m.descriptor.InstSize(),
-		m.descriptor.SharedWindow,
-		m.descriptor.LocalWindow,
-		m.descriptor.ReservedShared,
-	)
+	d, data := m.descriptor, m.appendData(nil)
+	out := fmt.Appendf(nil, ".ptxplus %d\n.target %s instruction_bytes=%d", FormatVersion, m.arch, d.InstSize())
+	out = fmt.Appendf(out, " shared_window=%#x local_window=%#x", d.SharedWindow, d.LocalWindow)
+	out = fmt.Appendf(out, " reserved_shared=%d source=%#x\n\n", d.ReservedShared, m.digest(data))
 	out = append(m.appendUnits(out), '\n')
 	for _, offset := range slices.Sorted(maps.Keys(m.descriptor.DriverWords)) {
 		out = fmt.Appendf(out, ".driver %#x %s\n", offset, m.descriptor.DriverWords[offset])
 	}
-	return m.appendData(out)
+	return append(out, data...)
+}
+
+// digest changes with the module's code, declarations and data, but not with its source lines. By it, `run -code`
+// tells that an edited file was made from another build of the program.
+func (m *Module) digest(data []byte) uint64 {
+	hash := sha256.New()
+	hash.Write(data)
+	var text []byte
+	for _, k := range m.list.Kernels {
+		text = m.appendEntry(text[:0], m.functionOf[k])
+		for i := range k.Insts {
+			text = append(text, k.Insts[i].Text(m.list.SASS)...)
+			text = binary.LittleEndian.AppendUint32(text, uint32(k.Insts[i].Control))
+		}
+		hash.Write(text)
+	}
+	return binary.BigEndian.Uint64(hash.Sum(nil))
 }
 
 // Reachable returns a translated function and all that it calls or takes the address of.

@@ -24,6 +24,7 @@ struct cudaGraphNodeParams;
 EXPORT cudaError_t __cudaLaunchKernel(CUkern_st*, dim3, dim3, void**, size_t, cudaStream_t);
 EXPORT cudaError_t cudaEventElapsedTime_v2(float*, cudaEvent_t, cudaEvent_t);
 EXPORT cudaError_t cudaFuncGetName(const char**, const void*);
+EXPORT cudaError_t cudaFuncGetParamCount(const void* function, size_t* count);
 EXPORT cudaError_t cudaFuncGetParamInfo(const void*, size_t, size_t*, size_t*);
 EXPORT cudaError_t cudaGetDriverEntryPointByVersion(const char*, void**, unsigned, unsigned long long,
                                                     cudaDriverEntryPointQueryResult*);

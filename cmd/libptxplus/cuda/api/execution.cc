@@ -36,35 +36,34 @@ void setAttribute(Function& function, cudaFuncAttribute attribute, int value) {
   }
 }
 
-uint32_t activeBlocks(Function& function, int threads, size_t sharedBytes) {
-  const Kernel& kernel = kernelOf(function);
-  require(threads > 0);
-  if (sharedBytes > dynamicSharedLimit(function)) return 0;
-  return occupancy::blocksPerMultiprocessor(gpu().properties, kernel, threads, sharedBytes);
-}
-
 }  // namespace
 
 EXPORT cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments, size_t sharedBytes,
                                     cudaStream_t stream) {
-  return call([&] { submitKernel(kernelCall(function, grid, block, arguments, sharedBytes), stream); });
+  return call([&] {
+    submitKernel(function, stream, [&] { return kernelCall(function, grid, block, arguments, sharedBytes); });
+  });
 }
 
 EXPORT cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
                                                size_t sharedBytes, cudaStream_t stream) {
   return call([&] {
-    KernelCall launch = kernelCall(function, grid, block, arguments, sharedBytes);
-    makeCooperative(launch);
-    submitKernel(std::move(launch), stream);
+    submitKernel(function, stream, [&] {
+      KernelCall launch = kernelCall(function, grid, block, arguments, sharedBytes);
+      makeCooperative(launch);
+      return launch;
+    });
   });
 }
 
 EXPORT cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function, void** arguments) {
   return call([&] {
     require(config != nullptr);
-    KernelCall launch = kernelCall(function, config->gridDim, config->blockDim, arguments, config->dynamicSmemBytes);
-    applyAttributes(launch, config->attrs, config->numAttrs);
-    submitKernel(std::move(launch), config->stream);
+    submitKernel(function, config->stream, [&] {
+      KernelCall launch = kernelCall(function, config->gridDim, config->blockDim, arguments, config->dynamicSmemBytes);
+      applyAttributes(launch, config->attrs, config->numAttrs);
+      return launch;
+    });
   });
 }
 
@@ -79,7 +78,7 @@ cudaError_t functionAttributes(cudaFuncAttributes* attributes, const void* symbo
     attributes->localSizeBytes = kernel.localBytes;
     attributes->maxThreadsPerBlock = static_cast<int>(occupancy::maxBlockThreads(gpu().properties, kernel));
     attributes->numRegs = static_cast<int>(kernel.registers);
-    attributes->ptxVersion = kernel.arch;
+    attributes->ptxVersion = kernel.virtualArch;
     attributes->binaryVersion = kernel.arch;
     attributes->maxDynamicSharedSizeBytes = static_cast<int>(dynamicSharedLimit(function));
     attributes->preferredShmemCarveout = function.settings.carveout;
@@ -97,11 +96,11 @@ EXPORT cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute 
   });
 }
 
-// The configuration decides how shared memory and L1 are divided.
 EXPORT cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache config) {
   return call([&] {
     gpu(functionOf(function).binary->image);
     require(static_cast<unsigned>(config) <= cudaFuncCachePreferEqual);
+    functionOf(function).settings.cacheConfig = config;
   });
 }
 
@@ -115,6 +114,10 @@ EXPORT cudaError_t cudaFuncSetSharedMemConfig(const void* function, cudaSharedMe
 
 EXPORT cudaError_t cudaFuncGetName(const char** name, const void* function) {
   return call([&] { at(name) = functionOf(function).name.c_str(); });
+}
+
+EXPORT cudaError_t cudaFuncGetParamCount(const void* function, size_t* count) {
+  return call([&] { at(count) = kernelOf(functionOf(function)).parameters.size(); });
 }
 
 EXPORT cudaError_t cudaFuncGetParamInfo(const void* function, size_t index, size_t* offset, size_t* bytes) {
@@ -154,7 +157,9 @@ EXPORT cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* b
                                                                           unsigned flags) {
   return call([&] {
     requireFlags(flags, cudaOccupancyDisableCachingOverride);
-    at(blocks) = static_cast<int>(activeBlocks(functionOf(function), threads, sharedBytes));
+    Function& found = functionOf(function);
+    require(threads > 0);
+    at(blocks) = static_cast<int>(activeBlocks(found, threads, sharedBytes));
   });
 }
 
@@ -167,7 +172,7 @@ EXPORT cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes
                                                              int threads) {
   return call([&] {
     Function& function = functionOf(symbol);
-    require(blocks > 0 && activeBlocks(function, threads, 0) >= static_cast<uint32_t>(blocks));
+    require(blocks > 0 && threads > 0 && activeBlocks(function, threads, 0) >= static_cast<uint32_t>(blocks));
     size_t fitting = 0;
     size_t tooMuch = dynamicSharedLimit(function) + 1;
     while (tooMuch - fitting > 1) {

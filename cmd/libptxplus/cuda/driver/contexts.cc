@@ -277,6 +277,20 @@ EXPORT CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
   });
 }
 
+// No stream has a green context.
+static CUresult streamContexts(CUstream stream, CUcontext* context, void** green) {
+  if (green != nullptr) *green = nullptr;
+  return cuStreamGetCtx(stream, context);
+}
+SYNONYM(cuStreamGetCtx_v2, streamContexts, 3)
+
+EXPORT CUresult cuDeviceGetExecAffinitySupport(int* supported, CUexecAffinityType /*type*/, CUdevice device) {
+  return callAfterInit([&] {
+    requireDevice(device);
+    at(supported) = 0;
+  });
+}
+
 EXPORT CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode* mode) {
   return callAfterInit([&] { at(mode) = CU_MODULE_LAZY_LOADING; });
 }

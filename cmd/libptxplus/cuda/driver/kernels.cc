@@ -53,6 +53,16 @@ EXPORT CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, 
   });
 }
 
+// The state is a CUfunctionLoadingState, which toolkits before CUDA 12.4 lack.
+static CUresult isLoaded(int* state, CUfunction function) {
+  return callAfterInit([&] { at(state) = functionOf(function).kernel != nullptr ? 1 : 0; });
+}
+SYNONYM(cuFuncIsLoaded, isLoaded, 2)
+
+EXPORT CUresult cuFuncLoad(CUfunction function) {
+  return callInContext([&] { kernelOf(functionOf(function)); });
+}
+
 EXPORT CUresult cuKernelSetCacheConfig(CUkernel kernel, CUfunc_cache config, CUdevice device) {
   return afterInit([&] {
     return device == 0 ? cudaFuncSetCacheConfig(kernel, static_cast<cudaFuncCache>(config)) : cudaErrorInvalidDevice;
@@ -98,14 +108,16 @@ EXPORT CUresult cuOccupancyMaxPotentialBlockSize(int* gridBlocks, int* blockThre
 EXPORT CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** arguments, void** extra) {
   return callAfterInit([&] {
     const CUlaunchConfig& c = at(config);
-    KernelCall launch = makeKernelCall({function,
-                                        {c.gridDimX, c.gridDimY, c.gridDimZ},
-                                        {c.blockDimX, c.blockDimY, c.blockDimZ},
-                                        c.sharedMemBytes,
-                                        arguments,
-                                        extra});
-    applyAttributes(launch, reinterpret_cast<const cudaLaunchAttribute*>(c.attrs), c.numAttrs);
-    submitKernel(std::move(launch), c.hStream);
+    submitKernel(function, c.hStream, [&] {
+      KernelCall launch = makeKernelCall({function,
+                                          {c.gridDimX, c.gridDimY, c.gridDimZ},
+                                          {c.blockDimX, c.blockDimY, c.blockDimZ},
+                                          c.sharedMemBytes,
+                                          arguments,
+                                          extra});
+      applyAttributes(launch, reinterpret_cast<const cudaLaunchAttribute*>(c.attrs), c.numAttrs);
+      return launch;
+    });
   });
 }
 

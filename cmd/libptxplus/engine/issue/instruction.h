@@ -1,6 +1,8 @@
 // A SASS instruction as the issue model sees it. Nothing in this directory needs the simulator.
 #pragma once
 
+#include <algorithm>
+
 #include "machine/code.h"
 
 namespace ptxplus::timing {
@@ -29,6 +31,11 @@ struct Instruction {
   bool followsControlBits = false;
 
   const Control& control() const { return facts->control; }
+  bool hasFixedLatency() const { return control().writeCounter == kNoCounter || unit->ignoresCounters; }
+  bool writes(uint32_t name) const { return std::count(facts->writes.begin(), facts->writes.end(), name) != 0; }
+  bool dependsOn(const Instruction& producer) const {
+    return std::any_of(facts->reads.begin(), facts->reads.end(), [&](uint32_t name) { return producer.writes(name); });
+  }
   // It is the first of two that issue in one cycle, on sm_5x and sm_6x.
   bool beginsPair() const { return followsControlBits && control().stall == 0 && !control().yield; }
 };

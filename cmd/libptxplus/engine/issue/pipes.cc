@@ -37,8 +37,7 @@ bool Pipes::accepts(const Instruction& instruction, unsigned warp, Cycle now) {
     return schedulerOf(warp).queuedForMemory < kMemoryQueue &&
            freeAt(unit.pipe, warp) <= now + schedulers_.size() * unit.interval;
   }
-  const bool queues = instruction.control().writeCounter != kNoCounter && !unit.ignoresCounters;
-  return freeAt(unit.pipe, warp) <= now + (queues ? unit.interval : 0);
+  return freeAt(unit.pipe, warp) <= now + (instruction.hasFixedLatency() ? 0 : unit.interval);
 }
 
 Cycle Pipes::occupy(const Instruction& instruction, unsigned warp, Cycle now) {

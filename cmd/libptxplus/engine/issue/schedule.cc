@@ -9,11 +9,23 @@ void Schedule::begin(Cycle now) {
   last_.issued = now;
 }
 
-bool Schedule::awaitsLongLoad() const {
-  if (operandsEnd_.memory != kNever) return false;
-  return std::any_of(inFlight_.begin(), inFlight_.end(), [this](const InFlight& flight) {
-    return flight.isLong && (next_->control().waitMask >> flight.instruction->control().writeCounter & 1) != 0;
-  });
+std::optional<Stall> Schedule::stall(Cycle now) const {
+  if (now < barrierEnd_) return Stall::barrier;
+  if (now < fenceEnd_) return Stall::fence;
+  if (now < stallEnd_) return Stall::dependency;
+  if (now < operandsEnd_.memory) return Stall::memory;
+  if (now < operandsEnd_.other) return Stall::dependency;
+  return std::nullopt;
+}
+
+bool Schedule::awaitsResult(uint32_t name) const {
+  return std::any_of(inFlight_.begin(), inFlight_.end(),
+                     [name](const InFlight& flight) { return flight.instruction->writes(name); });
+}
+
+bool Schedule::awaitsLongLoad(uint32_t name) const {
+  return std::any_of(inFlight_.begin(), inFlight_.end(),
+                     [name](const InFlight& flight) { return flight.isLong && flight.instruction->writes(name); });
 }
 
 bool Schedule::hasMemoryInFlight() const {
@@ -22,11 +34,8 @@ bool Schedule::hasMemoryInFlight() const {
 }
 
 void Schedule::collided(Cycle now) {
-  const std::vector<uint32_t>& reads = next_->facts->reads;
-  const bool onMemory = std::any_of(inFlight_.begin(), inFlight_.end(), [&reads](const InFlight& flight) {
-    const std::vector<uint32_t>& writes = flight.instruction->facts->writes;
-    return flight.instruction->unit->pipe == Pipe::memory &&
-           std::find_first_of(reads.begin(), reads.end(), writes.begin(), writes.end()) != reads.end();
+  const bool onMemory = std::any_of(inFlight_.begin(), inFlight_.end(), [this](const InFlight& flight) {
+    return flight.instruction->unit->pipe == Pipe::memory && next_->dependsOn(*flight.instruction);
   });
   (onMemory ? operandsEnd_.memory : operandsEnd_.other) = now + 1;
 }
@@ -81,8 +90,17 @@ void Schedule::issued(const InFlight& flight, const std::optional<Wait>& wait, C
   counters_.forgetEnded(now);
   raiseCounters(flight, start);
 
-  // A warp that yields does not issue in the next cycle.
   const Control& control = flight.instruction->control();
+  const auto hasCome = [now](const Result& result) {
+    return result.lateness != kNever && result.start + result.instruction->unit->latency + result.lateness <= now;
+  };
+  results_.erase(std::remove_if(results_.begin(), results_.end(), hasCome), results_.end());
+  if (flight.instruction->followsControlBits && flight.instruction->unit->pipe < Pipe::memory) {
+    results_.push_back({flight.id, flight.instruction, start, scheduled_, kNever});
+  }
+  scheduled_ += control.stall;
+
+  // A warp that yields does not issue in the next cycle.
   stallEnd_ =
       flight.instruction->followsControlBits ? now + std::max<unsigned>(control.stall, control.yield ? 2 : 0) : 0;
   barrierEnd_ = 0;
@@ -95,6 +113,30 @@ void Schedule::proceedTo(const Instruction* next) {
   next_ = next;
   if (next != nullptr) nextPc_ = next->pc;
   update();
+}
+
+void Schedule::enteredUnit(unsigned id, Cycle cycle, unsigned extraLatency) {
+  const auto result =
+      std::find_if(results_.begin(), results_.end(), [id](const Result& each) { return each.id == id; });
+  if (result == results_.end()) return;
+  result->lateness = cycle - std::min(cycle, result->start + kStagesBeforeUnit) + extraLatency;
+  if (result->lateness == 0) results_.erase(result);
+  update();
+}
+
+Cycle Schedule::lateResultsEnd() const {
+  Cycle end = 0;
+  for (const Result& result : results_) {
+    const Instruction& producer = *result.instruction;
+    if (!next_->dependsOn(producer)) continue;
+    if (result.lateness == kNever) return kNever;
+    // The compiler knows of forwarding, by which a result may come sooner than its unit's latency.
+    const Cycle latency = producer.hasFixedLatency()
+                              ? std::min<Cycle>(producer.unit->latency, scheduled_ - result.scheduled)
+                              : producer.unit->latency;
+    end = std::max(end, result.start + latency + result.lateness);
+  }
+  return end;
 }
 
 void Schedule::sourcesRead(unsigned id, Cycle cycle) {
@@ -115,12 +157,17 @@ void Schedule::endCopyGroups(Cycle cycle) {
   counters_.lower(Until::copied, last - INT32_MAX, last, cycle);
 }
 
-bool Schedule::ended(unsigned id, Cycle cycle) {
+Schedule::InFlight* Schedule::inFlight(unsigned id) {
   const auto found =
       std::find_if(inFlight_.begin(), inFlight_.end(), [id](const InFlight& flight) { return flight.id == id; });
-  if (found == inFlight_.end()) return false;
+  return found != inFlight_.end() ? &*found : nullptr;
+}
+
+bool Schedule::ended(unsigned id, Cycle cycle) {
+  const InFlight* found = inFlight(id);
+  if (found == nullptr) return false;
   const InFlight flight = *found;
-  inFlight_.erase(found);
+  inFlight_.erase(inFlight_.begin() + (found - inFlight_.data()));
   flight.counters->latency += (cycle - flight.issued) * flight.threads;
   if (flight.instruction->unit->pipe == Pipe::memory) {
     if (flight.isAsyncCopy) endCopyGroups(cycle);
@@ -148,7 +195,10 @@ void Schedule::update() {
     const DependenceCounters::Ends masked = counters_.zeroAt(wait_->mask);
     fenceEnd_ = std::max({counters_.atMostAt(wait_->counter, wait_->amount), masked.memory, masked.other});
   }
-  if (next_->followsControlBits) operandsEnd_ = counters_.zeroAt(next_->control().waitMask);
+  if (next_->followsControlBits) {
+    operandsEnd_ = counters_.zeroAt(next_->control().waitMask);
+    operandsEnd_.other = std::max(operandsEnd_.other, lateResultsEnd());
+  }
   readyAt_ = std::max({stallEnd_, barrierEnd_, fenceEnd_, operandsEnd_.memory, operandsEnd_.other});
 }
 

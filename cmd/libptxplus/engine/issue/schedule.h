@@ -23,6 +23,8 @@ class Schedule {
     bool isAsyncCopy;
     // It loads through a cache.
     bool isLong;
+    // When it should end, once it has entered one of the simulator's pipelines.
+    Cycle due = kNever;
   };
 
   void begin(Cycle now);
@@ -32,8 +34,14 @@ class Schedule {
   uint64_t nextPc() const { return nextPc_; }
   // The first cycle in which it may issue, as far as is known.
   Cycle readyAt() const { return readyAt_; }
-  bool awaitsLongLoad() const;
+  // Why it cannot issue now, if it cannot.
+  std::optional<Stall> stall(Cycle now) const;
+  // Whether an instruction in flight, or a load through a cache, writes a register.
+  bool awaitsResult(uint32_t name) const;
+  bool awaitsLongLoad(uint32_t name) const;
   bool hasMemoryInFlight() const;
+  // Gives null for an instruction that has ended.
+  InFlight* inFlight(unsigned id);
 
   // These tell why the next instruction has not issued yet.
   void fetched(Cycle now) { fetchedAt_ = now + 1; }
@@ -43,6 +51,8 @@ class Schedule {
   // The next instruction issues. Its unit takes it in the cycle `start`.
   void issued(const InFlight& flight, const std::optional<Wait>& wait, Cycle start);
   void proceedTo(const Instruction* next);
+  // An instruction has entered one of the simulator's pipelines, and will take so many cycles more than is nominal.
+  void enteredUnit(unsigned id, Cycle cycle, unsigned extraLatency);
   void sourcesRead(unsigned id, Cycle cycle);
   void resultReady(unsigned id, Cycle cycle);
   // Returns false for an instruction that had ended already.
@@ -56,6 +66,19 @@ class Schedule {
   const Instruction& last() const { return *last_.instruction; }
 
  private:
+  // The compiler has timed its code for a GPU's pipelines. If the simulator's are slower, a result is late, and what
+  // reads it waits for that much longer.
+  struct Result {
+    unsigned id;
+    const Instruction* instruction;
+    Cycle start;
+    // The stall counts of all earlier instructions, added up.
+    Cycle scheduled;
+    // It is kNever until the instruction has entered its unit.
+    Cycle lateness;
+  };
+
+  Cycle lateResultsEnd() const;
   void raiseCounters(const InFlight& flight, Cycle start);
   void endCopyGroups(Cycle cycle);
   void chargeStalls(SlotCounters& waiting, Cycle now);
@@ -71,6 +94,8 @@ class Schedule {
   InFlight last_{};
   std::vector<InFlight> inFlight_;
   DependenceCounters counters_;
+  std::vector<Result> results_;
+  Cycle scheduled_ = 0;
 
   // The first cycle after each kind of wait.
   Cycle stallEnd_ = 0;

@@ -94,7 +94,7 @@ KernelTrace::BlockLines& KernelTrace::linesOf(const Block& block) {
 void KernelTrace::issued(const Warp& warp, const Issue& issue) {
   WarpLines& lines = linesOf(warp.block).warps[warp.number];
   lines.count++;
-  appendTraceLine(lines.text.tail, issue);
+  appendTraceLine(lines.text.tail, issue, lines.committedGroups);
   spill_.trim(lines.text);
 }
 

@@ -53,6 +53,7 @@ class KernelTrace : public Observer {
  private:
   struct WarpLines {
     uint64_t count = 0;
+    int64_t committedGroups = 0;
     SpilledText text;
   };
   struct BlockLines {

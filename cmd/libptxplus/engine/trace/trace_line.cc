@@ -75,7 +75,7 @@ Values tracedAddresses(const wire::TraceLine& line, const Issue& issue, Mask& la
 
 }  // namespace
 
-void appendTraceLine(std::string& text, const Issue& issue) {
+void appendTraceLine(std::string& text, const Issue& issue, int64_t& committedGroups) {
   const wire::TraceLine& line = issue.slot->function->table.traceLines[issue.slot->index];
   Mask lanes = issue.passed;
   const Values accessed = line.bytes != 0 ? tracedAddresses(line, issue, lanes) : Values{};
@@ -83,7 +83,9 @@ void appendTraceLine(std::string& text, const Issue& issue) {
   appendInteger(text, lanes, 16, 8);
   text += line.middle;
   if (line.bytes != 0) appendAddresses(text, accessed, lanes);
-  text += line.end;
+  committedGroups += line.commitsGroup ? 1 : 0;
+  appendInteger(text, line.awaitsGroups ? std::min(line.immediate, committedGroups) : line.immediate);
+  text += " \n";
 }
 
 }  // namespace ptxplus

@@ -11,6 +11,6 @@ namespace ptxplus {
 constexpr uint64_t kTraceSharedBase = 0x7f00'0000'0000;
 constexpr uint64_t kTraceLocalBase = 0x7f00'0100'0000;
 
-void appendTraceLine(std::string& text, const Issue& issue);
+void appendTraceLine(std::string& text, const Issue& issue, int64_t& committedGroups);
 
 }  // namespace ptxplus

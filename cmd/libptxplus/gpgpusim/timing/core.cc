@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "gpgpusim/timing/requests.h"
-
 namespace ptxplus::timing {
 namespace {
 
@@ -18,26 +16,64 @@ bool copiesAsynchronously(const Issue& issue) {
 
 }  // namespace
 
-Core::Core(shader_core_ctx& core, Decoder& decoder)
+Core::Core(shader_core_ctx& core, Decoder& decoder, bool showsAddresses)
     : core_(core),
       simulator_(gpu()),
       config_(*core.get_config()),
       decoder_(decoder),
       warps_(config_.max_warps_per_shader),
-      pipes_(pipeLayout()) {}
+      pipes_(pipeLayout()),
+      copies_(showsAddresses ? warps_.size() : 0) {}
 
 const Decoded* Core::decode(const Resident& resident, const Slot* slot) {
   return slot != nullptr ? &decoder_.decode(resident.launch->grid->kernel.program, *slot) : nullptr;
 }
 
-void Core::proceed(Resident& resident, const Slot& next) {
-  resident.active = resident.warp->paths.active();
-  resident.schedule.proceedTo(decode(resident, &next));
+// The simulator's stack of a warp's paths has just the running one.
+void Core::goTo(unsigned warp, const Slot* next) {
+  Resident& resident = warps_[warp];
+  resident.schedule.proceedTo(decode(resident, next));
+  auto& top = core_.m_simt_stack[warp]->m_stack.back();
+  top.m_pc = resident.schedule.nextPc();
+  top.m_active_mask = resident.warp->paths.active();
+}
+
+void Core::proceed(unsigned warp, const Slot& next) {
+  goTo(warp, &next);
+  if (!copies_.empty()) showAddresses(warp);
+}
+
+Windows Core::windowsOf(unsigned warp) const {
+  const Grid& grid = *warps_[warp].launch->grid;
+  return timing::windowsOf(uint64_t{core_.get_sid()} * warps_.size() + warp, grid.stackBytes, grid.kernel.address);
+}
+
+const warp_inst_t* Core::buffer(unsigned warp, unsigned place, const Decoded& decoded) {
+  if (copies_.empty() || decoded.unit->pipe != Pipe::memory) return &decoded.instruction;
+  warp_inst_t& copy = copies_[warp][place];
+  copy = decoded.instruction;
+  copy.m_warp_id = warp;
+  copy.set_addr(0, 0);
+  if (place == 0) showAddresses(warp);
+  return &copy;
+}
+
+void Core::showAddresses(unsigned warp) {
+  Resident& resident = warps_[warp];
+  if (resident.warp->next() == nullptr) return;
+  for (warp_inst_t& copy : copies_[warp]) {
+    if (copy.pc != nextOf(warp).pc) continue;
+    const std::optional<Access> access = resident.warp->peek(resident.launch->grid->executor(0));
+    if (!access) return;
+    describeAccess(copy, *access);
+    setAddresses(copy, *access, windowsOf(warp));
+    copy.m_warp_active_mask = access->lanes;
+  }
 }
 
 void Core::placeBlock(TimedLaunch& launch, unsigned firstWarp) {
   const auto block = std::make_shared<ResidentBlock>(*launch.grid);
-  block->block.start(launch.startedBlocks++, core_.get_sid(), firstWarp);
+  block->block.start(launch.grid->startedBlocks++, core_.get_sid(), firstWarp);
   launch.kernel->increment_cta_id();
   for (Warp& warp : block->block.warps) {
     const unsigned slot = firstWarp + warp.number;
@@ -46,8 +82,8 @@ void Core::placeBlock(TimedLaunch& launch, unsigned firstWarp) {
     resident.warp = &warp;
     resident.block = block;
     resident.schedule.begin(now());
-    proceed(resident, launch.grid->entry);
-    core_.m_warp[slot]->set_next_pc(nextPc(slot));
+    proceed(slot, launch.grid->entry);
+    core_.m_warp[slot]->set_next_pc(resident.schedule.nextPc());
   }
 }
 
@@ -67,19 +103,45 @@ const warp_inst_t* Core::fetch(unsigned warp, address_type pc) {
   if (next == nullptr) return nullptr;
   if (next->pc == pc) {
     resident.schedule.fetched(now());
-    return &next->instruction;
+    return buffer(warp, 0, *next);
   }
   // The two instructions of a pair must be in the buffer together.
   const Decoded* following = decode(resident, next->slot->next);
   if (following == nullptr || following->pc != pc || following->beginsPair()) return nullptr;
-  return &following->instruction;
+  return buffer(warp, 1, *following);
+}
+
+// A GPU issues an instruction only when its unit is free, where the simulator would queue it. To the scheduler that is
+// a stall of the pipeline.
+void Core::offer(unsigned warp) {
+  openPort();
+  warps_[warp].schedule.offered();
+  const Decoded& next = nextOf(warp);
+  if (pipes_.accepts(next, warp, now())) return;
+  const std::vector<warp_inst_t*>& port = core_.m_pipeline_reg[next.port].regs;
+  for (size_t i = 0; i < port.size(); ++i) {
+    const bool isOwn = !config_.sub_core_model || i == warp % config_.gpgpu_num_sched_per_core;
+    if (!isOwn || !port[i]->empty()) continue;
+    port[i]->m_empty = false;
+    blocked_.push_back(port[i]);
+  }
+}
+
+std::optional<Stall> Core::stall(unsigned warp) {
+  if (const std::optional<Stall> reason = warps_[warp].schedule.stall(now())) return reason;
+  if (core_.m_warp[warp]->ibuffer_empty()) return Stall::fetch;
+  return pipes_.accepts(nextOf(warp), warp, now()) ? std::nullopt : std::optional(Stall::unit);
 }
 
 void Core::accessMemory(warp_inst_t& instruction, const Issue& issue, SlotCounters& counters) {
   const unsigned warp = instruction.warp_id();
   TimedLaunch& launch = *warps_[warp].launch;
-  const uint64_t place = uint64_t{core_.get_sid()} * warps_.size() + warp;
-  makeRequests(instruction, issue, windowsOf(place, launch.grid->stackBytes, launch.grid->kernel.address), counters);
+  makeRequests(instruction, issue, windowsOf(warp), counters);
+  // Every request would copy them.
+  if (copies_.empty()) {
+    instruction.m_per_scalar_thread.clear();
+    instruction.m_per_scalar_thread_valid = false;
+  }
   // The simulator writes every destination with each reply from a cache, though a reply fills less than one.
   if (!instruction.accessq_empty()) std::fill(instruction.arch_reg.dst + 1, std::end(instruction.arch_reg.dst), -1);
   launch.requesters[instruction.pc] = &counters;
@@ -99,10 +161,16 @@ void Core::execute(warp_inst_t& instruction) {
   const unsigned threads = countOf(issue.active);
   SlotCounters& counters = result.slots[decoded.slot];
   counters.divergences += issue.diverged ? 1 : 0;
-  result.timing.distorted |= issue.guessedWait || !decoded.facts->scheduled || decoded.facts->mistimed;
+  result.timing.distorted |= !decoded.facts->scheduled || decoded.facts->mistimed;
 
   instruction.set_active(issue.passed);
+  if (decoded.followsControlBits) {
+    // The scoreboard would hold these, and allows only one instruction in flight to write a register.
+    std::fill(std::begin(instruction.out), std::end(instruction.out), 0);
+    instruction.outcount = 0;
+  }
   // The operand collector reads these.
+  std::fill_n(instruction.arch_reg.src, std::min<size_t>(decoded.facts->sources.size(), MAX_REG_OPERANDS), -1);
   unsigned sources = 0;
   pipes_.readRegisters(decoded, warp, [&](int number) {
     if (sources < MAX_REG_OPERANDS) instruction.arch_reg.src[sources++] = number;
@@ -158,6 +226,8 @@ void Core::finishIssue(warp_inst_t& instruction) {
   const Instruction& issued = resident.schedule.last();
   const std::shared_ptr<ResidentBlock> block = resident.block;
 
+  // The schedule sees to fences.
+  core_.m_warp[warp]->clear_membar();
   if (!isSimulators(issued.unit->pipe)) {
     warp_inst_t* executed = &instruction;
     core_.incexecstat(executed);
@@ -177,11 +247,12 @@ void Core::finishIssue(warp_inst_t& instruction) {
   if (resident.warp->done()) {
     retire(warp);
   } else if (const Slot* next = resident.warp->next()) {
-    proceed(resident, *next);
+    noteExits(warp);
+    proceed(warp, *next);
     if (issued.unit->pipe == Pipe::barrier) passBarrier(warp);
     steerFetch(warp);
   } else {
-    resident.schedule.proceedTo(decode(resident, issued.slot->next));
+    goTo(warp, issued.slot->next);
     resident.schedule.waitAtBarrier(kNever);
     core_.m_barriers.m_warp_at_barrier.set(warp);
     block->parked.push_back(warp);
@@ -200,7 +271,7 @@ void Core::releaseParked(ResidentBlock& block) {
     const Slot* next = resident.warp->next();
     if (next == nullptr) return false;
     core_.m_barriers.m_warp_at_barrier.reset(warp);
-    proceed(resident, *next);
+    proceed(warp, *next);
     passBarrier(warp);
     return true;
   };
@@ -210,9 +281,16 @@ void Core::releaseParked(ResidentBlock& block) {
 // The scheduler would notice a taken branch too, but only in a cycle in which it looks at the warp.
 void Core::steerFetch(unsigned warp) {
   shd_warp_t& slot = *core_.m_warp[warp];
-  if (slot.get_pc() == nextPc(warp) && slot.m_ibuffer[1].m_inst != nullptr) return;
-  slot.set_next_pc(nextPc(warp));
+  const address_type pc = warps_[warp].schedule.nextPc();
+  if (slot.get_pc() == pc && slot.m_ibuffer[1].m_inst != nullptr) return;
+  slot.set_next_pc(pc);
   slot.ibuffer_flush();
+}
+
+void Core::noteExits(unsigned warp) {
+  shd_warp_t& slot = *core_.m_warp[warp];
+  const Mask exited = slot.m_active_threads.to_ulong() & ~warps_[warp].warp->paths.live();
+  for (const unsigned lane : LanesOf{exited}) slot.set_completed(lane);
 }
 
 void Core::retire(unsigned warp) {
@@ -236,6 +314,16 @@ void Core::evictAbandoned() {
   }
 }
 
+void Core::enteredUnit(const warp_inst_t& instruction) {
+  Schedule& waiting = schedule(instruction.warp_id());
+  Schedule::InFlight* flight = waiting.inFlight(instruction.get_uid());
+  if (flight == nullptr) return;
+  const UnitTiming& unit = static_cast<const Decoded*>(flight->instruction)->timing();
+  flight->due = now() + instruction.latency + kStagesAfterUnit;
+  const unsigned lengthened = instruction.latency - std::min(instruction.latency, unit.pipelineLatency);
+  waiting.enteredUnit(flight->id, now(), lengthened + (unit.lateness != kNever ? unit.lateness : 0));
+}
+
 void Core::dispatchedToMemory(const warp_inst_t& instruction) {
   pipes_.dispatchedToMemory(instruction.warp_id());
   schedule(instruction.warp_id()).sourcesRead(instruction.get_uid(), now());
@@ -250,6 +338,11 @@ void Core::leftBanks(const warp_inst_t& instruction) {
 bool Core::end(const warp_inst_t& instruction) {
   // The scoreboard never forgets that a register was a load's, and each token is new.
   if (instruction.is_load()) core_.m_scoreboard->longopregs[instruction.warp_id()].erase(tokenOf(instruction));
+  const Schedule::InFlight* flight = schedule(instruction.warp_id()).inFlight(instruction.get_uid());
+  if (flight != nullptr && flight->due != kNever) {
+    Cycle& lateness = static_cast<const Decoded*>(flight->instruction)->timing().lateness;
+    lateness = std::min(lateness, now() - std::min(now(), flight->due));
+  }
   return schedule(instruction.warp_id()).ended(instruction.get_uid(), now());
 }
 

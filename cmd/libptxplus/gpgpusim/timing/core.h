@@ -8,13 +8,15 @@
 #include "engine/issue/schedule.h"
 #include "gpgpusim/timing/decoder.h"
 #include "gpgpusim/timing/launch.h"
+#include "gpgpusim/timing/requests.h"
 
 namespace ptxplus::timing {
 
 // A warp is named by its slot in the core.
 class Core {
  public:
-  Core(shader_core_ctx& core, Decoder& decoder);
+  // With `showsAddresses`, a memory instruction has its addresses from when it is a warp's next until it ends.
+  Core(shader_core_ctx& core, Decoder& decoder, bool showsAddresses);
 
   void placeBlock(TimedLaunch& launch, unsigned firstWarp);
   unsigned blocksOf(const TimedLaunch& launch) const;
@@ -24,8 +26,8 @@ class Core {
 
   // The front end.
   const warp_inst_t* fetch(unsigned warp, address_type pc);
-  address_type nextPc(unsigned warp) const { return warps_[warp].schedule.nextPc(); }
-  const active_mask_t& activeMask(unsigned warp) const { return warps_[warp].active; }
+  // Null for a slot without a running warp.
+  Warp* warpIn(unsigned warp) const { return warps_[warp].warp; }
   kernel_info_t* kernelOf(unsigned warp) const { return warps_[warp].launch->kernel; }
   Schedule& schedule(unsigned warp) { return warps_[warp].schedule; }
 
@@ -35,12 +37,19 @@ class Core {
     if (resident.schedule.fenceIsOpen()) closeFence(warp);
     return now() >= resident.schedule.readyAt() && !resident.launch->abandoned;
   }
-  bool unitAccepts(unsigned warp) { return pipes_.accepts(*warps_[warp].schedule.next(), warp, now()); }
+  // A scheduler has found the warp ready. If its unit is busy, the unit's port seems full until openPort.
+  void offer(unsigned warp);
+  void openPort() {
+    for (warp_inst_t* blocked : blocked_) blocked->m_empty = true;
+    blocked_.clear();
+  }
+  std::optional<Stall> stall(unsigned warp);
 
   // The two halves of an issue, between which the simulator does its own bookkeeping.
   void execute(warp_inst_t& instruction);
   void finishIssue(warp_inst_t& instruction);
 
+  void enteredUnit(const warp_inst_t& instruction);
   // A memory instruction has entered the load/store unit; one has made its last pass through shared memory.
   void dispatchedToMemory(const warp_inst_t& instruction);
   void leftBanks(const warp_inst_t& instruction);
@@ -58,8 +67,6 @@ class Core {
   };
 
   struct Resident {
-    // The lanes of the next instruction.
-    active_mask_t active;
     TimedLaunch* launch = nullptr;
     Schedule schedule;
     // Both are null once the warp has exited.
@@ -68,13 +75,19 @@ class Core {
   };
 
   const Decoded* decode(const Resident& resident, const Slot* slot);
-  void proceed(Resident& resident, const Slot& next);
+  const Decoded& nextOf(unsigned warp) const { return static_cast<const Decoded&>(*warps_[warp].schedule.next()); }
+  Windows windowsOf(unsigned warp) const;
+  const warp_inst_t* buffer(unsigned warp, unsigned place, const Decoded& decoded);
+  void showAddresses(unsigned warp);
+  void proceed(unsigned warp, const Slot& next);
+  void goTo(unsigned warp, const Slot* next);
   void accessMemory(warp_inst_t& instruction, const Issue& issue, SlotCounters& counters);
   void beginWait(unsigned warp, const Wait& wait);
   void closeFence(unsigned warp);
   void passBarrier(unsigned warp);
   void releaseParked(ResidentBlock& block);
   void steerFetch(unsigned warp);
+  void noteExits(unsigned warp);
   void retire(unsigned warp);
 
   shader_core_ctx& core_;
@@ -83,6 +96,9 @@ class Core {
   Decoder& decoder_;
   std::vector<Resident> warps_;
   Pipes pipes_;
+  std::vector<warp_inst_t*> blocked_;
+  // Each warp's own copies of the two instructions in its buffer, if addresses are shown.
+  std::vector<std::array<warp_inst_t, 2>> copies_;
 };
 
 }  // namespace ptxplus::timing

@@ -3,11 +3,14 @@
 #include <stdexcept>
 
 #include "gpgpusim/parts.h"
+#include "gpgpusim/timing/blocks.h"
+#include "gpgpusim/timing/inspection.h"
+#include "gpgpusim/timing/l2.h"
 #include "gpgpusim/timing/meters.h"
+#include "gpgpusim/timing/pipelines.h"
 #include "gpgpusim/timing/seam.h"
 #include "gpgpusim/timing/shortcuts.h"
 #include "occupancy.h"
-#include "src/gpgpu-sim/l2cache.h"
 
 namespace ptxplus {
 
@@ -17,7 +20,7 @@ using timing::TimedLaunch;
 
 class Driver : public TimedScheduler {
  public:
-  explicit Driver(TimingMode mode);
+  Driver(Host& host, TimingMode mode, const wire::Stock& stock);
 
   bool canStart() const override { return simulator_.can_start_kernel(); }
   void start(std::shared_ptr<Grid> grid) override;
@@ -27,7 +30,7 @@ class Driver : public TimedScheduler {
   void stop() override;
   uint64_t cycles() const override { return timing::cycleOf(simulator_); }
   bool limitReached() const override { return limitReached_; }
-  void copiedToDevice(Range range) override;
+  void transferred(Range range) override { timing::passThroughL2(range); }
 
  private:
   TimedLaunch& begin(const Launch& launch, kernel_info_t& kernel);
@@ -45,21 +48,27 @@ class Driver : public TimedScheduler {
   std::vector<timing::Core> cores_;
 };
 
-Driver::Driver(TimingMode mode) : decoder_(mode) {
+Driver::Driver(Host& host, TimingMode mode, const wire::Stock& stock) : decoder_(mode) {
   timing::connectMeters(launches_);
   timing::connectPowerMeter();
+  timing::connectPriorities(launches_);
+  timing::connectCounters(launches_);
   if (mode == TimingMode::ptx) return;
   if (simulator_.m_shader_config->warp_size != kLanes) throw std::runtime_error("SASS needs warps of 32 threads");
-  for (shader_core_ctx* core : simulatorCores_) cores_.emplace_back(*core, decoder_);
-  timing::shortenPipelines();
-  timing::connectCores(cores_, launches_);
-  timing::connectShortcuts(launches_);
+  for (shader_core_ctx* core : simulatorCores_) cores_.emplace_back(*core, decoder_, !stock.everything);
+  timing::preparePipelines(stock.pipelines);
+  timing::connectBlocks(cores_, launches_);
+  timing::connectCores(cores_);
+  timing::connectInspection(host, cores_, decoder_);
+  if (stock.kernelSearch) timing::connectShortcuts(launches_);
 }
 
 TimedLaunch& Driver::begin(const Launch& launch, kernel_info_t& kernel) {
   if (launches_.empty()) {
     simulator_.init();
     simulator_.set_cache_config(kernel.name());
+    // The simulator's own flush drops only the dirty lines, and only in some slices.
+    if (simulator_.m_config.gpgpu_flush_l2_cache) timing::emptyL2();
   }
   // The simulator marks each instruction and request with its stream, which tells whose it is.
   // The branches of a graph overlap in one stream, so they get numbers that no stream has.
@@ -68,7 +77,9 @@ TimedLaunch& Driver::begin(const Launch& launch, kernel_info_t& kernel) {
   while (launches_.inStream(kernel.m_streamID) != nullptr) kernel.m_streamID += kBranchStride;
   TimedLaunch& timed = launches_.emplace_back();
   timed.kernel = &kernel;
+  timed.priority = launch.priority;
   timed.result.launch = launch.id;
+  timed.result.timing.distorted = launch.dependsOnHost;
   timed.result.timing.startCycle = timing::cycleOf(simulator_);
   timed.result.timing.launchLatency = kernel.m_kernel_TB_latency;
   timed.powerAtStart = timing::powerSamples();
@@ -111,7 +122,8 @@ void Driver::step() {
 // The simulator calls it a deadlock when no instruction has ended for a long time.
 void Driver::checkForDeadlock() {
   const auto sleeps = [](const timing::Core& core) { return core.hasSleeper(); };
-  const auto runs = [](const TimedLaunch& launch) { return launch.kernel->running(); };
+  // One that has no block on a core, although it could have, is stuck as well.
+  const auto runs = [](const TimedLaunch& launch) { return launch.kernel->m_kernel_TB_latency == 0; };
   const auto stuck = std::find_if(launches_.begin(), launches_.end(), runs);
   if (stuck != launches_.end() && std::none_of(cores_.begin(), cores_.end(), sleeps)) {
     throw std::runtime_error("the simulator's timing model is deadlocked in " + stuck->kernel->name());
@@ -137,6 +149,11 @@ TimedResult Driver::report(TimedLaunch& launch) {
     result.timing.watts =
         (power.watts - launch.powerAtStart.watts) / static_cast<double>(power.count - launch.powerAtStart.count);
   }
+  for (const auto& [slot, counters] : result.slots) {
+    for (size_t reason = 0; reason < wire::kStallReasons; ++reason)
+      result.timing.stalls[reason] += counters.stalls[reason];
+  }
+  for (const auto& [name, value] : launch.counters) result.timing.counters.push_back({name, value});
   // The simulator keeps these for ever.
   simulator_.gpu_kernel_time.at(launch.kernel->get_streamID()).erase(launch.kernel->get_uid());
   for (shader_core_ctx* core : simulatorCores_) {
@@ -192,30 +209,11 @@ void Driver::stop() {
   while (!launches_.empty()) advance();
 }
 
-// The simulator's perf_memcpy_to_gpu cuts addresses to 32 bits.
-void Driver::copiedToDevice(Range range) {
-  const memory_config& config = *simulator_.m_memory_config;
-  if (!config.m_perf_sim_memcpy || config.m_L2_config.disabled()) return;
-  // The end of a long copy evicts all of its beginning.
-  constexpr uint64_t kTimesTheCache = 4;
-  const uint64_t cacheBytes = uint64_t{config.m_L2_config.get_total_size_inKB()} * 1024 * config.m_n_mem_sub_partition;
-  const uint64_t end = range.start + range.size;
-  const uint64_t start = end - std::min(range.size, kTimesTheCache * cacheBytes);
-  for (uint64_t sector = start - start % SECTOR_SIZE; sector < end; sector += SECTOR_SIZE) {
-    addrdec_t place{};
-    config.m_address_mapping.addrdec_tlx(sector, &place);
-    mem_access_sector_mask_t mask;
-    mask.set(sector / SECTOR_SIZE % SECTOR_CHUNCK_SIZE);
-    const unsigned channel = place.sub_partition / config.m_n_sub_partition_per_memory_channel;
-    simulator_.m_memory_partition_unit[channel]->handle_memcpy_to_gpu(sector, place.sub_partition, mask);
-  }
-}
-
 }  // namespace
 
-std::unique_ptr<TimedScheduler> makeTimedScheduler(const wire::Settings& settings) {
-  if (settings.ptx) return std::make_unique<Driver>(TimingMode::ptx);
-  return std::make_unique<Driver>(settings.scoreboard ? TimingMode::scoreboard : TimingMode::controlBits);
+std::unique_ptr<TimedScheduler> makeTimedScheduler(Host& host, const wire::Settings& settings) {
+  const TimingMode forSass = settings.scoreboard ? TimingMode::scoreboard : TimingMode::controlBits;
+  return std::make_unique<Driver>(host, settings.ptx ? TimingMode::ptx : forSass, settings.stock);
 }
 
 }  // namespace ptxplus

@@ -20,6 +20,12 @@ struct PowerSamples {
   uint64_t count = 0;
 };
 
+// What the simulator changes in L1's configuration for a kernel.
+struct L1Shape {
+  unsigned ways = 0;
+  allocation_policy_t allocation = ON_MISS;
+};
+
 struct TimedLaunch {
   kernel_info_t* kernel = nullptr;
   TimedResult result;
@@ -29,17 +35,21 @@ struct TimedLaunch {
   uint64_t residentWarpCycles = 0;
   uint64_t warpSlotCycles = 0;
   PowerSamples powerAtStart;
+  int priority = 0;
+  std::map<std::string, double, std::less<>> counters;
 
   // The rest is for SASS alone.
   std::shared_ptr<Grid> grid;
   std::unique_ptr<function_info> ownFunction;
   std::unique_ptr<kernel_info_t> ownKernel;
-  uint64_t startedBlocks = 0;
+  // Its share of L1, once the simulator has worked that out.
+  L1Shape l1;
   // A request to memory knows only the pc of its instruction.
   std::unordered_map<address_type, SlotCounters*> requesters;
   // The instruction that last wrote each line that is dirty in L2.
   std::unordered_map<new_addr_type, SlotCounters*> writers;
 
+  bool canPlaceBlock() const { return kernel->m_kernel_TB_latency == 0 && !kernel->no_more_ctas_to_run(); }
   void abandon() {
     abandoned = true;
     kernel->m_next_cta.z = kernel->m_grid_dim.z;

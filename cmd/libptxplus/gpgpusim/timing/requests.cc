@@ -12,17 +12,14 @@ constexpr unsigned kWordBytes = 4;
 // The widest access that the simulator coalesces.
 constexpr unsigned kWidestBytes = 16;
 
-bool isAtomic(const Access& access) {
+bool isAtomic(const wire::Access& access) {
   return access.kind == AccessKind::atomic || access.kind == AccessKind::reduction;
 }
 
-// Every request copies its instruction, so this drops the lanes' addresses once the simulator has used them.
 void generate(warp_inst_t& instruction, Mask lanes) {
   instruction.m_warp_active_mask = lanes;
   instruction.m_mem_accesses_created = false;
   instruction.generate_mem_accesses();
-  instruction.m_per_scalar_thread.clear();
-  instruction.m_per_scalar_thread_valid = false;
 }
 
 // Atomics on one word take turns, as those on one bank do.
@@ -35,20 +32,20 @@ unsigned atomicPasses(const Access& access, Mask lanes) {
   return passes;
 }
 
-unsigned plainPasses(warp_inst_t& instruction, const Access& access, Mask lanes) {
-  for (const unsigned lane : LanesOf{lanes}) instruction.set_addr(lane, access.addresses[lane]);
+unsigned plainPasses(warp_inst_t& instruction, Mask lanes) {
   generate(instruction, lanes);
   return instruction.cycles;
 }
 
 unsigned sharedPasses(warp_inst_t& instruction, const Access& access, SlotCounters& counters) {
-  instruction.space = shared_space;
+  describeAccess(instruction, access);
+  setAddresses(instruction, access, {});
   const unsigned width = lanesInAPass(access);
   unsigned total = 0;
   for (unsigned first = 0; first < kLanes; first += width) {
     const Mask lanes = access.lanes & static_cast<Mask>(((uint64_t{1} << width) - 1) << first);
     if (lanes == 0) continue;
-    const unsigned passes = isAtomic(access) ? atomicPasses(access, lanes) : plainPasses(instruction, access, lanes);
+    const unsigned passes = isAtomic(access) ? atomicPasses(access, lanes) : plainPasses(instruction, lanes);
     counters.bankConflicts += passes - 1;
     total += passes;
   }
@@ -73,13 +70,17 @@ _memory_space_t simulatorSpace(Space space) {
       return const_space;
     case Space::texture:
       return tex_space;
+    case Space::shared:
+      return shared_space;
+    case Space::generic:
+      return generic_space;
     default:
       return global_space;
   }
 }
 
 // .nc is not CACHE_L1: with -gpgpu_gmem_skip_L1D the simulator sends that through L1, and its reply around it.
-cache_operator_type cacheOperator(const Access& access) {
+cache_operator_type cacheOperator(const wire::Access& access) {
   if (access.policy == CachePolicy::global || isAtomic(access)) return CACHE_GLOBAL;
   if (access.policy == CachePolicy::streaming) return CACHE_STREAMING;
   return access.kind == AccessKind::store ? CACHE_WRITE_BACK : CACHE_ALL;
@@ -88,22 +89,9 @@ cache_operator_type cacheOperator(const Access& access) {
 // Appends an access's requests to `requests`.
 void cacheRequests(warp_inst_t& instruction, const Access& access, const Windows& windows,
                    std::list<mem_access_t>& requests) {
-  instruction.space = simulatorSpace(access.space);
-  instruction.mem_op = access.space == Space::texture ? TEX : NOT_TEX;
-  instruction.cache_op = cacheOperator(access);
-  instruction.m_isatomic = isAtomic(access) && access.space == Space::global;
-  instruction.should_do_atomic = false;
-  // The simulator coalesces only powers of two.
-  instruction.data_size = std::min<unsigned>(access.bytes & -access.bytes, kWidestBytes);
+  describeAccess(instruction, access);
   for (unsigned part = 0; part < access.bytes; part += instruction.data_size) {
-    for (const unsigned lane : LanesOf{access.lanes}) {
-      const uint64_t address = access.addresses[lane] + part;
-      if (access.space == Space::local) {
-        setLocalAddresses(instruction, lane, address, windows.local);
-      } else {
-        instruction.set_addr(lane, access.space == Space::constant ? windows.constant + address : address);
-      }
-    }
+    setAddresses(instruction, access, windows, part);
     generate(instruction, access.lanes);
     requests.splice(requests.begin(), instruction.m_accessq);
   }
@@ -128,13 +116,38 @@ Windows windowsOf(uint64_t warp, uint32_t stackBytes, uint32_t kernelAddress) {
   return {kLocalMemory + warp * words * kWordBytes * kLanes, kConstantMemory + (uint64_t{kernelAddress} << kBanksBits)};
 }
 
+void describeAccess(warp_inst_t& instruction, const wire::Access& access) {
+  instruction.space = simulatorSpace(access.space);
+  instruction.memory_op = access.kind == AccessKind::store ? memory_store : memory_load;
+  instruction.mem_op = access.space == Space::texture ? TEX : NOT_TEX;
+  instruction.cache_op = cacheOperator(access);
+  instruction.m_isatomic = isAtomic(access) && access.space == Space::global;
+  instruction.should_do_atomic = false;
+  // The simulator coalesces only powers of two.
+  instruction.data_size = std::min<unsigned>(access.bytes & -access.bytes, kWidestBytes);
+}
+
+void setAddresses(warp_inst_t& instruction, const Access& access, const Windows& windows, unsigned part) {
+  for (const unsigned lane : LanesOf{access.lanes}) {
+    const uint64_t address = access.addresses[lane] + part;
+    if (access.space == Space::local) {
+      setLocalAddresses(instruction, lane, address, windows.local);
+    } else {
+      instruction.set_addr(lane, access.space == Space::constant ? windows.constant + address : address);
+    }
+  }
+}
+
 // An instruction has one space in the simulator. One that reaches both shared memory and a cache, as LDGSTS does, takes
 // the time of the cache.
 void makeRequests(warp_inst_t& instruction, const Issue& issue, const Windows& windows, SlotCounters& counters) {
   unsigned passes = 0;
   const Access* leading = nullptr;
+  // One that no lane executes goes nowhere.
+  instruction.space = undefined_space;
   for (const Access& access : issue.accesses) {
     if (access.space != Space::shared || access.lanes == 0) continue;
+    instruction.op = access.kind == AccessKind::store ? STORE_OP : LOAD_OP;
     passes += sharedPasses(instruction, access, counters);
     leading = &access;
   }
@@ -153,11 +166,9 @@ void makeRequests(warp_inst_t& instruction, const Issue& issue, const Windows& w
   }
 
   // Only a load gives back the registers that the scoreboard holds for it.
-  const bool stores = leading != nullptr && leading->kind == AccessKind::store;
-  if (stores && instruction.outcount > 0) {
+  if (instruction.is_store() && instruction.outcount > 0) {
     throw std::runtime_error("cannot time " + sassOf(issue) + ", which both stores and writes a register");
   }
-  instruction.op = stores ? STORE_OP : LOAD_OP;
   instruction.cycles = requests.empty() ? std::max(passes, 1U) : 1;
   instruction.m_accessq = std::move(requests);
   instruction.m_warp_active_mask = issue.passed;

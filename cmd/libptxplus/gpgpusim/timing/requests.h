@@ -16,6 +16,11 @@ struct Windows {
 // `warp` counts the warp slots of the whole GPU.
 Windows windowsOf(uint64_t warp, uint32_t stackBytes, uint32_t kernelAddress);
 
+// Gives an instruction an access's space, size and cache policy.
+void describeAccess(warp_inst_t& instruction, const wire::Access& access);
+// Gives it the lanes' addresses, from a byte of the access on.
+void setAddresses(warp_inst_t& instruction, const Access& access, const Windows& windows, unsigned part = 0);
+
 // Gives an issued instruction its space, its cache policy, and its requests or its passes through the banks of shared
 // memory. Throws std::runtime_error for accesses that no one instruction of a GPU makes.
 void makeRequests(warp_inst_t& instruction, const Issue& issue, const Windows& windows, SlotCounters& counters);

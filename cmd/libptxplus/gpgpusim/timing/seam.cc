@@ -1,8 +1,8 @@
 #include "gpgpusim/timing/seam.h"
 
 #include <algorithm>
-#include <utility>
 
+#include "gpgpusim/timing/pipelines.h"
 #include "linkage/redirect.h"
 
 namespace ptxplus::timing {
@@ -10,48 +10,8 @@ namespace seam {
 namespace {
 
 Core* cores = nullptr;
-Launches* launches = nullptr;
 
 Core& coreOf(const shader_core_ctx* core) { return cores[core->m_sid]; }
-
-// Blocks.
-
-unsigned (*simulatorMaxBlocks)(const shader_core_config*, const kernel_info_t&);
-
-// The simulator's own function also divides the L1 between cache and shared memory, the first time that it is asked.
-unsigned maxBlocks(const shader_core_config* config, const kernel_info_t& kernel) {
-  const Launch& launch = launches->of(kernel).grid->launch;
-  if (!kernel.cache_config_set) {
-    auto& limit = const_cast<shader_core_config*>(config)->max_cta_per_core;
-    const unsigned configured = std::exchange(limit, launch.blocksPerMultiprocessor);
-    simulatorMaxBlocks(config, kernel);
-    limit = configured;
-    kernel.cache_config_set = true;
-  }
-  const uint64_t evenShare = (launch.grid.count() + config->num_shader() - 1) / config->num_shader();
-  return std::min<uint64_t>(launch.blocksPerMultiprocessor, evenShare);
-}
-
-bool (*simulatorHasRoom)(shader_core_ctx*, kernel_info_t&);
-
-// When kernels share a core, the simulator adds up their resources and does not ask for maxBlocks.
-bool hasRoom(shader_core_ctx* core, kernel_info_t& kernel) {
-  if (!simulatorHasRoom(core, kernel)) return false;
-  const TimedLaunch& launch = launches->of(kernel);
-  return coreOf(core).blocksOf(launch) < launch.grid->launch.blocksPerMultiprocessor;
-}
-
-unsigned initThread(shader_core_ctx* /*core*/) { return 1; }
-
-void (*simulatorInitWarps)(shader_core_ctx*, unsigned, unsigned, unsigned, unsigned, int, kernel_info_t&);
-
-void initWarps(shader_core_ctx* core, unsigned place, unsigned firstThread, unsigned endThread, unsigned block,
-               int threads, kernel_info_t& kernel) {
-  simulatorInitWarps(core, place, firstThread, endThread, block, threads, kernel);
-  coreOf(core).placeBlock(launches->of(kernel), firstThread / kLanes);
-}
-
-kernel_info_t* kernelOfWarp(const shd_warp_t* warp) { return coreOf(warp->m_shader).kernelOf(warp->get_warp_id()); }
 
 // The front end.
 
@@ -59,35 +19,44 @@ const warp_inst_t* nextInstruction(shader_core_ctx* core, unsigned warp, address
   return coreOf(core).fetch(warp, pc);
 }
 
-void nextPc(shader_core_ctx* core, unsigned warp, const warp_inst_t* /*fetched*/, unsigned* pc, unsigned* rejoinPc) {
-  *pc = coreOf(core).nextPc(warp);
-  *rejoinPc = *pc;
-}
-
-const active_mask_t& activeMask(shader_core_ctx* core, unsigned warp) { return coreOf(core).activeMask(warp); }
-
 // Issue.
 
 bool (*simulatorCollides)(const Scoreboard*, unsigned, const inst_t*);
 
+// A scheduler may also ask about an instruction that is not the next.
 bool mustWait(const Scoreboard* scoreboard, unsigned warp, const inst_t* instruction) {
   Core& core = cores[scoreboard->m_sid];
-  if (!core.isReady(warp)) return true;
   Schedule& schedule = core.schedule(warp);
-  if (!schedule.next()->followsControlBits && simulatorCollides(scoreboard, warp, instruction)) {
-    schedule.collided(core.now());
-    return true;
+  if (schedule.next() == nullptr) return true;
+  const bool followsControlBits = schedule.next()->followsControlBits;
+  if (instruction->pc != schedule.nextPc()) {
+    if (!followsControlBits) return simulatorCollides(scoreboard, warp, instruction);
+    return std::any_of(instruction->in, instruction->in + instruction->incount,
+                       [&schedule](unsigned name) { return schedule.awaitsResult(name); });
   }
-  schedule.offered();
-  return !core.unitAccepts(warp);
+  if (!core.isReady(warp)) return true;
+  if (followsControlBits || !simulatorCollides(scoreboard, warp, instruction)) return false;
+  schedule.collided(core.now());
+  return true;
 }
 
-bool (*simulatorAwaitsLongLoad)(Scoreboard*, unsigned, unsigned);
-
 bool awaitsLongLoad(Scoreboard* scoreboard, unsigned warp, unsigned name) {
-  const Schedule& schedule = cores[scoreboard->m_sid].schedule(warp);
-  if (schedule.next() != nullptr && schedule.next()->followsControlBits) return schedule.awaitsLongLoad();
-  return simulatorAwaitsLongLoad(scoreboard, warp, name);
+  return cores[scoreboard->m_sid].schedule(warp).awaitsLongLoad(name);
+}
+
+const active_mask_t& (*simulatorActiveMask)(shader_core_ctx*, unsigned, const warp_inst_t*);
+
+// A scheduler asks for this when it has found a warp ready, and before it looks at the unit.
+const active_mask_t& activeMask(shader_core_ctx* core, unsigned warp, const warp_inst_t* instruction) {
+  if (coreOf(core).isReady(warp)) coreOf(core).offer(warp);
+  return simulatorActiveMask(core, warp, instruction);
+}
+
+void (*simulatorSchedule)(scheduler_unit*);
+
+void runScheduler(scheduler_unit* scheduler) {
+  simulatorSchedule(scheduler);
+  coreOf(scheduler->m_shader).openPort();
 }
 
 void execute(shader_core_ctx* core, warp_inst_t& instruction) { coreOf(core).execute(instruction); }
@@ -102,6 +71,15 @@ void issue(shader_core_ctx* core, register_set& port, const warp_inst_t* next, c
 }
 
 // The back end.
+
+void (*simulatorEnterUnit)(pipelined_simd_unit*, register_set&);
+
+void enterUnit(pipelined_simd_unit* unit, register_set& port) {
+  simulatorEnterUnit(unit, port);
+  if (unit == unit->m_core->m_ldst_unit) return;
+  fitPipeline(*unit, *unit->m_dispatch_reg);
+  coreOf(unit->m_core).enteredUnit(*unit->m_dispatch_reg);
+}
 
 void (*simulatorDispatchToMemory)(ldst_unit*, register_set&);
 
@@ -158,6 +136,8 @@ void doNothing() {}
 constexpr std::array kNotForSass = {
     // Warps diverge as the SASS says.
     "_ZN6core_t15updateSIMTStackEjP11warp_inst_t",
+    // Barriers count as the SASS says.
+    "_ZN13barrier_set_t20warp_reaches_barrierEjjP11warp_inst_t",
     // An atomic has taken effect when it issues, and only its result is waited for.
     "_ZN15shader_core_ctx22decrement_atomic_countEjj",
     // These count by lines of PTX.
@@ -173,30 +153,21 @@ constexpr std::array kNotForSass = {
 }  // namespace
 }  // namespace seam
 
-void connectCores(std::vector<Core>& cores, Launches& launches) {
+void connectCores(std::vector<Core>& cores) {
   using namespace seam;
   seam::cores = cores.data();
-  seam::launches = &launches;
-
-  simulatorMaxBlocks = redirect("_ZNK18shader_core_config7max_ctaERK13kernel_info_t", &maxBlocks);
-  if (gpu().m_shader_config->gpgpu_concurrent_kernel_sm) {
-    simulatorHasRoom = redirect("_ZN15shader_core_ctx16can_issue_1blockER13kernel_info_t", &hasRoom);
-  }
-  redirect("_ZN20exec_shader_core_ctx15sim_init_threadER13kernel_info_tPP15ptx_thread_infoijjjP6core_tjjP7gpgpu_t",
-           &initThread);
-  simulatorInitWarps = redirect("_ZN15shader_core_ctx10init_warpsEjjjjiR13kernel_info_t", &initWarps);
-  redirect("_ZNK10shd_warp_t15get_kernel_infoEv", &kernelOfWarp);
 
   redirect("_ZN20exec_shader_core_ctx13get_next_instEjy", &nextInstruction);
-  redirect("_ZN20exec_shader_core_ctx23get_pdom_stack_top_infoEjPK11warp_inst_tPjS3_", &nextPc);
-  redirect("_ZN20exec_shader_core_ctx15get_active_maskEjPK11warp_inst_t", &activeMask);
 
   simulatorCollides = redirect("_ZNK10Scoreboard14checkCollisionEjPK6inst_t", &mustWait);
-  simulatorAwaitsLongLoad = redirect("_ZN10Scoreboard8islongopEjj", &awaitsLongLoad);
+  redirect("_ZN10Scoreboard8islongopEjj", &awaitsLongLoad);
+  simulatorActiveMask = redirect("_ZN20exec_shader_core_ctx15get_active_maskEjPK11warp_inst_t", &activeMask);
+  simulatorSchedule = redirect("_ZN14scheduler_unit5cycleEv", &runScheduler);
   redirect("_ZN20exec_shader_core_ctx14func_exec_instER11warp_inst_t", &execute);
   simulatorIssue =
       redirect("_ZN15shader_core_ctx10issue_warpER12register_setPK11warp_inst_tRKSt6bitsetILm32EEjj", &seam::issue);
 
+  simulatorEnterUnit = redirect("_ZN19pipelined_simd_unit5issueER12register_set", &enterUnit);
   simulatorDispatchToMemory = redirect("_ZN9ldst_unit5issueER12register_set", &dispatchToMemory);
   simulatorPassBanks =
       redirect("_ZN9ldst_unit12shared_cycleER11warp_inst_tR20mem_stage_stall_typeR21mem_stage_access_type", &passBanks);

@@ -8,7 +8,7 @@
 
 namespace ptxplus::timing {
 
-// The arguments must live as long as the simulator runs.
-void connectCores(std::vector<Core>& cores, Launches& launches);
+// The cores must live as long as the simulator runs.
+void connectCores(std::vector<Core>& cores);
 
 }  // namespace ptxplus::timing

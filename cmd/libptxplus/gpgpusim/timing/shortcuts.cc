@@ -14,10 +14,6 @@ Launches* running = nullptr;
 
 bool hasBlocksLeft(const TimedLaunch& launch) { return !launch.kernel->no_more_ctas_to_run(); }
 
-bool canPlaceBlock(const TimedLaunch& launch) {
-  return hasBlocksLeft(launch) && launch.kernel->m_kernel_TB_latency == 0;
-}
-
 bool (*simulatorHasBlocksLeft)(const gpgpu_sim*);
 
 bool anyHasBlocksLeft(const gpgpu_sim* simulator) {
@@ -27,7 +23,9 @@ bool anyHasBlocksLeft(const gpgpu_sim* simulator) {
 kernel_info_t* (*simulatorSelectKernel)(gpgpu_sim*);
 
 kernel_info_t* selectKernel(gpgpu_sim* simulator) {
-  return std::any_of(running->begin(), running->end(), canPlaceBlock) ? simulatorSelectKernel(simulator) : nullptr;
+  return std::any_of(running->begin(), running->end(), std::mem_fn(&TimedLaunch::canPlaceBlock))
+             ? simulatorSelectKernel(simulator)
+             : nullptr;
 }
 
 }  // namespace

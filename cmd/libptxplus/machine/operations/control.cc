@@ -24,11 +24,6 @@ bool isConverged(Execution e) {
   return (e.first(1) & e.warp.paths.live()) == lanes && (lanes & ~e.mask(2)) == 0;
 }
 
-void giveWay(Execution e, bool sleeping) {
-  const bool guessed = e.warp.paths.yield(sleeping);
-  if (e.warp.issue != nullptr) e.warp.issue->guessedWait = guessed;
-}
-
 }  // namespace
 
 void branch(Execution e) {
@@ -68,7 +63,7 @@ void synchronize(Execution e) {
 
 void endCollective(Execution e) { e.warp.paths.endCollective(); }
 
-void yield(Execution e) { giveWay(e, false); }
+void yield(Execution e) { e.warp.paths.yield(); }
 
 void sleep(Execution e) {
   constexpr uint32_t kLongestSleep = 1'000'000;
@@ -76,7 +71,7 @@ void sleep(Execution e) {
   if (e.warp.issue != nullptr) e.warp.issue->wait = Wait{WaitKind::sleep, 0, nanoseconds};
   e.warp.executor->clockOffset += uint64_t{nanoseconds} * e.warp.block.grid.properties.clockKHz / 1'000'000;
   e.warp.rest();
-  giveWay(e, true);
+  e.warp.paths.yield();
 }
 
 void push(Execution e) {

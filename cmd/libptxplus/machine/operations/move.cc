@@ -7,7 +7,7 @@ namespace {
 
 uint64_t clockOf(const Warp& warp) {
   const Grid& grid = warp.block.grid;
-  return grid.clock ? grid.clock() : warp.executor->cycles();
+  return grid.clockBase + (grid.clock ? grid.clock() : warp.executor->cycles());
 }
 
 uint64_t nanosecondsOf(const Warp& warp) {

@@ -40,6 +40,8 @@ int loads = 0;
 Host* host = nullptr;
 std::vector<Started> started;
 std::vector<Range> uploads;
+std::vector<Range> transfers;
+std::vector<std::string> rejections;
 std::vector<std::string> failures;
 
 const char image[] = ".version 8.0";
@@ -143,7 +145,12 @@ class FakeDevice : public Device {
     if (completion.fault) running_.clear();
     return {completion};
   }
-  void copiedToDevice(Range range) override { uploads.push_back(range); }
+  // Only a spinning kernel lets advance return nothing.
+  std::optional<Standstill> standstill() override {
+    return Standstill{"spin spins", {argument<uint64_t>(running_.begin()->second, 0)}};
+  }
+  void transferred(Range range) override { transfers.push_back(range); }
+  void uploaded(Range range) override { uploads.push_back(range); }
   uint64_t cycles() override { return now_; }
 
  private:
@@ -158,6 +165,12 @@ Device& ptxplus::openDevice(Host& host, const void*, size_t) {
   fake::opened = true;
   fake::host = &host;
   return *new fake::FakeDevice;
+}
+
+void ptxplus::reportNotice(const std::string& text) { std::fprintf(stderr, "%s\n", text.c_str()); }
+
+void ptxplus::reportRejectedLaunch(const std::string& kernel, const std::string& error) {
+  fake::rejections.push_back(kernel + " " + error);
 }
 
 void ptxplus::reportFailure(const std::string& message) { fake::failures.push_back(message); }

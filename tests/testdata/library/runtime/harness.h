@@ -40,6 +40,8 @@ extern int loads;
 extern ptxplus::Host* host;
 extern std::vector<Started> started;
 extern std::vector<ptxplus::Range> uploads;
+extern std::vector<ptxplus::Range> transfers;
+extern std::vector<std::string> rejections;
 extern std::vector<std::string> failures;
 
 // The one module, as PTX, and the host's symbols of its kernels and variables.

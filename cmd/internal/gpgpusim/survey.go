@@ -1,0 +1,167 @@
+package gpgpusim
+
+// How a simulator's sources differ from the stock ones.
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"iter"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/scanner"
+
+	"cuobjdump_to_ptxplus/cmd/internal/cache"
+	"cuobjdump_to_ptxplus/cmd/internal/system"
+	"cuobjdump_to_ptxplus/cmd/internal/wire"
+)
+
+// AllSources is the name under which Survey.Code has the whole simulator.
+const AllSources = "*"
+
+// Survey is digests of a simulator.
+type Survey struct {
+	// Build is that of its library.
+	Build string
+	// Headers is that of all that our bridge may include.
+	Headers string
+	// Code has those of the functions and files that matter to us. They leave out comments and spacing.
+	Code map[string]string
+}
+
+// Differs tells whether a function or a file is other than the stock one.
+func (s *Survey) Differs(name string) bool { return s.Code[name] != stock().code[name] }
+
+// Stock tells which of the library's shortcuts are right for this simulator.
+func (s *Survey) Stock() wire.Stock {
+	return wire.Stock{
+		Everything:   !s.Differs(AllSources),
+		Pipelines:    !slices.ContainsFunc(pipelineFunctions, s.Differs),
+		KernelSearch: !slices.ContainsFunc(kernelSearchFunctions, s.Differs),
+	}
+}
+
+// Survey reads the sources, unless it has done so since they last changed. They must be those of the build.
+func (s *Simulator) Survey(ctx context.Context, store cache.Cache) (*Survey, error) {
+	const fileName = "survey.json"
+	sources, err := s.sources()
+	if err != nil {
+		return nil, err
+	}
+	if err := s.checkBuilt(sources); err != nil {
+		return nil, err
+	}
+	built, err := system.Stamp(s.Library)
+	if err != nil {
+		return nil, err
+	}
+	key := append(watchedNames(), built, fmt.Sprint(sources))
+	entry, err := store.Entry(ctx, "survey", key, func(entry string) error {
+		survey, err := s.readSurvey(sources)
+		if err != nil {
+			return err
+		}
+		text, err := json.Marshal(survey)
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(entry, fileName), text, 0o600)
+	})
+	if err != nil {
+		return nil, err
+	}
+	text, err := os.ReadFile(filepath.Join(entry, fileName))
+	if err != nil {
+		return nil, err
+	}
+	survey := &Survey{}
+	return survey, json.Unmarshal(text, survey)
+}
+
+func digest(text string) string {
+	const kept = 8
+	sum := sha256.Sum256([]byte(text))
+	return fmt.Sprintf("%x", sum[:kept])
+}
+
+func (s *Simulator) readSurvey(sources []sourceFile) (*Survey, error) {
+	library, err := os.ReadFile(s.Library)
+	if err != nil {
+		return nil, err
+	}
+	code := map[string]string{}
+	for _, name := range watchedNames() {
+		code[name] = ""
+	}
+	var headers, all strings.Builder
+	for _, source := range sources {
+		text, err := os.ReadFile(filepath.Join(s.Root, source.path))
+		if err != nil {
+			return nil, err
+		}
+		if source.isHeader() {
+			fmt.Fprintln(&headers, source.path, digest(string(text)))
+		}
+		tokens := tokensOf(text)
+		whole := strings.Join(tokens, " ")
+		fmt.Fprintln(&all, source.path, digest(whole))
+		if _, watched := code[source.path]; watched {
+			code[source.path] = whole
+		}
+		for name, definition := range definitions(tokens) {
+			if earlier, watched := code[name]; watched {
+				code[name] = earlier + strings.Join(definition, " ")
+			}
+		}
+	}
+	code[AllSources] = all.String()
+	for _, name := range slices.Collect(maps.Keys(code)) {
+		code[name] = digest(code[name])
+	}
+	return &Survey{Build: digest(string(library)), Headers: digest(headers.String()), Code: code}, nil
+}
+
+// tokensOf relies on C++ being near enough to Go for finding comments, strings and brackets.
+func tokensOf(text []byte) (tokens []string) {
+	var s scanner.Scanner
+	s.Init(bytes.NewReader(text))
+	s.Mode = scanner.GoTokens &^ scanner.ScanRawStrings
+	s.Error = func(*scanner.Scanner, string) {}
+	for s.Scan() != scanner.EOF {
+		tokens = append(tokens, s.TokenText())
+	}
+	return tokens
+}
+
+// definitions yields the functions that are defined outside any braces, by names such as Scoreboard::islongop.
+func definitions(tokens []string) iter.Seq2[string, []string] {
+	return func(yield func(string, []string) bool) {
+		name, start, depth := "", 0, 0
+		for i, token := range tokens {
+			switch {
+			case token == "(" && depth == 0 && name == "" && i > 0:
+				name, start = tokens[i-1], i
+				if i >= 4 && tokens[i-2] == ":" && tokens[i-3] == ":" {
+					name = tokens[i-4] + "::" + name
+				}
+			case token == ";" && depth == 0 || token == "#" && depth == 0:
+				name = ""
+			case token == "{":
+				depth++
+			case token == "}" && depth > 0:
+				depth--
+				if depth == 0 && name != "" && !yield(name, tokens[start:i]) {
+					return
+				}
+				if depth == 0 {
+					name = ""
+				}
+			}
+		}
+	}
+}

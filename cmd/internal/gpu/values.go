@@ -1,0 +1,118 @@
+package gpu
+
+// Checks the options' values, of which the simulator reads whatever starts like a number.
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cuobjdump_to_ptxplus/cmd/internal/system"
+	"cuobjdump_to_ptxplus/cmd/internal/wire"
+)
+
+// parseInteger takes decimal and hexadecimal numbers. It refuses 0100, which the simulator would read as 64.
+func parseInteger(text string) (int64, bool) {
+	digits, isHex := strings.CutPrefix(text, "0x")
+	if isHex {
+		number, err := strconv.ParseInt(digits, 16, 64)
+		return number, err == nil
+	}
+	number, err := strconv.ParseInt(text, 10, 64)
+	return number, err == nil && (text[0] != '0' || number < 8)
+}
+
+func wholeNumber(least, most int64) string {
+	return fmt.Sprintf("a whole number from %d to %d, without leading zeros", least, most)
+}
+
+// counts are the options for which the simulator hangs or crashes at 0.
+var counts = strings.Fields(`
+	COUNTS`)
+
+// expectation says what a value should have been, or is "".
+func expectation(option wire.KnownOption, value string) string {
+	var least, most int64
+	switch option.Type {
+	case wire.ValueTypeText:
+		return ""
+	case wire.ValueTypeReal:
+		if _, err := strconv.ParseFloat(value, 64); err != nil {
+			return "a number"
+		}
+		return ""
+	case wire.ValueTypeFlag:
+		if value != "0" && value != "1" {
+			return "0 or 1"
+		}
+		return ""
+	case wire.ValueTypeSignedWord:
+		least, most = math.MinInt32, math.MaxInt32
+	case wire.ValueTypeUnsignedWord:
+		most = math.MaxUint32
+	case wire.ValueTypeLongWord:
+		most = math.MaxInt64
+	}
+	switch {
+	case slices.Contains(counts, option.Name):
+		least = 1
+	case option.Initial == "-1":
+		least = min(least, -1)
+	}
+	if number, valid := parseInteger(value); !valid || number < least || number > most {
+		return wholeNumber(least, most)
+	}
+	return ""
+}
+
+// ForSimulator checks the configuration against the options that a simulator has. It returns the simulator's command
+// line, and the value that each of its options then has.
+func (c *Configuration) ForSimulator(
+	known []wire.KnownOption,
+) (arguments []string, values map[string]string, err error) {
+	values = map[string]string{}
+	byName := map[string]wire.KnownOption{}
+	for _, option := range known {
+		byName[option.Name], values[option.Name] = option, option.Initial
+	}
+	for _, option := range c.options {
+		if _, found := byName[option.Name]; !found {
+			return nil, nil, fmt.Errorf("the simulator has no option -%s", option.Name)
+		}
+	}
+	for _, option := range known {
+		value, isSet := c.lookUp(option.Name)
+		if !isSet {
+			continue
+		}
+		if option.Type == wire.ValueTypeFlag {
+			value = cmp.Or(value, "1")
+		}
+		if wanted := expectation(option, value); wanted != "" {
+			return nil, nil, fmt.Errorf("-%s takes %s, not %s", option.Name, wanted, cmp.Or(value, "nothing"))
+		}
+		arguments, values[option.Name] = append(arguments, "-"+option.Name, value), value
+	}
+	return arguments, values, c.checkPowerModel(values)
+}
+
+// checkPowerModel refuses to report the watts of another GPU.
+func (c *Configuration) checkPowerModel(values map[string]string) error {
+	const option = "accelwattch_xml_file"
+	if values["power_simulation_enabled"] != "1" {
+		return nil
+	}
+	path := values[option]
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(c.Directory, path)
+	}
+	if _, isSet := c.lookUp(option); system.Exists(path) && (isSet || !c.isBorrowed) {
+		return nil
+	}
+	return fmt.Errorf("there is no power model of this GPU; choose a configuration that has one, such as SM7_QV100, "+
+		"SM75_RTX2060_S or SM6_TITANX, or name your own with -set %s=FILE", option)
+}

@@ -1,0 +1,13 @@
+// What happens to L2 between launches.
+#pragma once
+
+#include "device.h"
+
+namespace ptxplus::timing {
+
+// For a copy or a fill, which takes no simulated time.
+void passThroughL2(Range range);
+
+void emptyL2();
+
+}  // namespace ptxplus::timing
