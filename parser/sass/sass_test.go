@@ -26,8 +26,10 @@ func TestOperands(t *testing.T) {
 	r := func(n uint8) instlist.Register { return instlist.Register{File: instlist.General, Num: n} }
 	ur := func(n uint8) instlist.Register { return instlist.Register{File: instlist.Uniform, Num: n} }
 	for text, want := range map[string][]operand{
-		"R2.CC":            {{Kind: reg, Reg: r(2), Text: ".CC"}},
-		"-|R4|.reuse.H1":   {{Kind: reg, Reg: r(4), Flags: instlist.Negated | instlist.Absolute, Text: ".H1", Reused: true}},
+		"R2.CC": {{Kind: reg, Reg: r(2), Text: ".CC"}},
+		"-|R4|.reuse.H1": {
+			{Kind: reg, Reg: r(4), Flags: instlist.Negated | instlist.Absolute, Text: ".H1", Reused: true},
+		},
 		"URZ, UR63":        {{Kind: reg, Reg: instlist.URZ}, {Kind: reg, Reg: ur(63)}},
 		"!UPT":             {{Kind: reg, Reg: instlist.UPT, Flags: instlist.Inverted}},
 		"R2 -0xf8":         {{Kind: reg, Reg: r(2)}, {Kind: instlist.Int, Imm: -0xf8}},

@@ -23,10 +23,11 @@ import (
 
 var moreArguments = map[string][]string{"linked": {"-rdc=true", "linked_other.cu"}}
 
-// The linker notes where the toolkit is, and a static name has a hash of where the source is.
+// The linker notes where the toolkit is, and a static name has a hash of where the source is. The
+// digest of the machine code takes in those names.
 var (
 	libraryPaths = regexp.MustCompile(` -L /\S+`)
-	sourceHash   = regexp.MustCompile(`_[0-9a-f]{8}_\d+_\w+?_cu_`)
+	sourceHash   = regexp.MustCompile(`_[0-9a-f]{8}_\d+_\w+?_cu_| source=\w+`)
 )
 
 // compareListing expects a program to have the code of its stored listing.

@@ -59,7 +59,8 @@ func TestRunOverridesOptions(t *testing.T) {
 		t.Errorf("%+v", figures)
 	}
 	running.RunSmall(directory, "-set", "gpgpu_n_cluster=3", app, "once").Failed(t, 1, "has no option -gpgpu_n_cluster")
-	running.RunSmall(directory, "-set", "gpgpu_max_insn=1e6", app, "once").Failed(t, 1, "takes an integer, not 1e6")
+	running.RunSmall(directory, "-set", "gpgpu_max_insn=1e6", app, "once").
+		Failed(t, 1, "takes a whole number", "not 1e6")
 }
 
 func TestRunLoadsEveryTestedConfiguration(t *testing.T) {
@@ -217,8 +218,9 @@ func TestRunPTX(t *testing.T) {
 func TestRunNamesTheSimulatorsCrash(t *testing.T) {
 	t.Parallel()
 	directory := t.TempDir()
-	// The simulator divides by the number of banks.
-	running.RunSmall(directory, "-set", "gpgpu_shmem_num_banks=0", running.Experiment(t), "services").
+	// The simulator divides by the number of sets.
+	running.RunSmall(directory, "-set", "gpgpu_cache:dl1=S:0:128:4,L:T:m:L:L,A:256:32,16:0,32",
+		running.Experiment(t), "services").
 		Failed(t, 1, "the simulator crashed")
 	running.RunSmall(directory, "-set", "gpgpu_cache:dl1=nonsense", running.Experiment(t), "services").
 		Failed(t, 1, "the simulator stopped", "cache configuration parsing error")

@@ -114,6 +114,8 @@ template <class Result, class... Types> Sizes<Types..., CUcontext> withContext(R
 			sizes = "withContext"
 		case "cuStreamGetCaptureInfo":
 			continue // cuda.h no longer declares this revision
+		case "cuFuncGetParamCount", "cuKernelGetParamCount":
+			continue // they are CUDA 13's
 		}
 		const check = "static_assert(std::is_same_v<decltype(sizesOf(%s)), decltype(%s(%s))>, %[1]q);\n"
 		checks += fmt.Sprintf(check, match[1], sizes, match[2])

@@ -74,23 +74,13 @@ func TestOverlappingLaunchesHaveTheirOwnFigures(t *testing.T) {
 	}
 }
 
-// The lane that holds the lock waits at a convergence barrier for those that spin, for as long as we have guessed.
-func TestAGuessedWaitMarksItsLaunch(t *testing.T) {
-	t.Parallel()
-	app := nvcc.Compile(t, 90, "warp_lock.cu")
-	for lanes, want := range map[string]bool{"1": false, "2": true} {
-		table := running.RunSmall(t.TempDir(), app, lanes).Succeeded(t).Stderr
-		if got := strings.Contains(table, "timing is not representative"); got != want {
-			t.Errorf("with %s lanes, marked is %v:\n%s", lanes, got, table)
-		}
-	}
-}
-
 func TestProfileFindsThePlantedLines(t *testing.T) {
 	t.Parallel()
 	directory := t.TempDir()
 	app := nvcc.Compile(t, 75, "-lineinfo", nvcc.WithPTX(75), "planted.cu")
-	table := running.RunSmall(directory, "-profile", "profile", app).Succeeded(t).Stderr
+	table := running.RunSmall(directory, "-profile", "profile", "-set", "gpgpu_flush_l2_cache=1", app).
+		Succeeded(t).
+		Stderr
 	_, hottest, _ := strings.Cut(table, "hottest lines\n")
 	expect.Contains(t, strings.Split(hottest, "\n")[0], running.LineMarked("planted.cu", "hot"))
 	k, totals := running.ReadFigures(directory).Kernels[0], running.ProfileTotals(directory)

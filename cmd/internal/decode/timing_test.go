@@ -83,8 +83,10 @@ func TestTracesHaveOnlyOpcodesThatAccelSimKnows(t *testing.T) {
 		pipe    wire.Pipe
 		want    string
 	}{
-		{"VSHL", 61, wire.PipeInteger, "IADD3"}, {"SUST", 70, wire.PipeMemory, "NOP"}, {"SUST", 75, wire.PipeMemory, "SUST"},
-		{"FFMA2", 86, wire.PipeSingle, "FFMA"}, {"SYNCS", 86, wire.PipeMemory, "NOP"}, {"STSM", 86, wire.PipeMemory, "STS"},
+		{"VSHL", 61, wire.PipeInteger, "IADD3"},
+		{"SUST", 70, wire.PipeMemory, "NOP"}, {"SUST", 75, wire.PipeMemory, "SUST"},
+		{"FFMA2", 86, wire.PipeSingle, "FFMA"},
+		{"SYNCS", 86, wire.PipeMemory, "NOP"}, {"STSM", 86, wire.PipeMemory, "STS"},
 		{"XMAD", 61, wire.PipeSingle, "XMAD"}, {"XMAD", 70, wire.PipeSingle, "FFMA"},
 	} {
 		if got := tracedOpcode(c.opcode, c.version, c.pipe); got != c.want {

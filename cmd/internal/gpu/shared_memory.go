@@ -50,7 +50,7 @@ func (c *Configuration) withSharedMemorySettled(typed []Option) *Configuration {
 		options = append(options, Option{carveOuts, commaList(sizes)})
 		// If nothing would be left of L1, the array that the two share grows, in steps of L1's own size.
 		total, _ := strconv.Atoi(c.value(unified))
-		if step := cacheBytes(c.value("gpgpu_cache:dl1")) >> 10; largest >= total && step > 0 {
+		if step := cacheBytes(c.value("gpgpu_cache:dl1")) >> 10; largest >= total && step > 0 && !isTyped(unified) {
 			total += (max(largest-formerLargest, largest-total+1) + step - 1) / step * step
 			options = append(options, Option{unified, strconv.Itoa(total)})
 		}

@@ -32,7 +32,13 @@ func wholeNumber(least, most int64) string {
 
 // counts are the options for which the simulator hangs or crashes at 0.
 var counts = strings.Fields(`
-	COUNTS`)
+	gpgpu_n_clusters gpgpu_n_cores_per_cluster gpgpu_n_mem gpgpu_n_sub_partition_per_mchannel gpgpu_n_mem_per_ctrlr
+	gpgpu_shader_cta gpgpu_shader_registers gpgpu_num_sched_per_core gpgpu_num_sp_units gpgpu_num_reg_banks
+	gpgpu_reg_file_port_throughput gpgpu_inst_fetch_throughput gpgpu_max_insn_issue_per_warp gpgpu_max_concurrent_kernel
+	gpgpu_l1_banks gpgpu_l1_banks_byte_interleaving gpgpu_smem_latency gpgpu_shmem_num_banks gpgpu_shmem_warp_parts
+	gpgpu_mem_unit_ports gpgpu_n_cluster_ejection_buffer_size gpgpu_n_ldst_response_buffer_size
+	icnt_in_buffer_limit icnt_out_buffer_limit icnt_subnets icnt_flit_size icnt_grant_cycles
+	gpgpu_dram_buswidth gpgpu_dram_burst_length dram_data_command_freq_ratio`)
 
 // expectation says what a value should have been, or is "".
 func expectation(option wire.KnownOption, value string) string {

@@ -55,7 +55,7 @@ void Pools::destroy(cudaMemPool_t handle) {
 }
 
 void Pools::trim(Pool& pool, uint64_t keep) {
-  for (auto spare = pool.spares.begin(); spare != pool.spares.end();) {
+  for (auto spare = pool.spares.begin(); spare != pool.spares.end() && pool.reserved.current > keep;) {
     const uint64_t bytes = spare->first.second;
     if (!isDone(spare->second.freed) || pool.reserved.current - bytes < keep) {
       ++spare;

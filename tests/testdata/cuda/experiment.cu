@@ -85,7 +85,8 @@ int main(int argc, char** argv) {
     unsigned *in, *out;
     cudaMalloc(&in, 4096);
     cudaMalloc(&out, 4096);
-    cudaMemcpy(in, values, 4096, cudaMemcpyHostToDevice);
+    static const unsigned zeros[1024] = {};
+    cudaMemcpy(in, zeros, 4096, cudaMemcpyHostToDevice);
     gather<<<5, 64>>>(in, out, count);
     printf("in %p out %p\n", in, out);
   }

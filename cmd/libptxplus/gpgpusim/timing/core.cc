@@ -163,7 +163,7 @@ void Core::execute(warp_inst_t& instruction) {
   counters.divergences += issue.diverged ? 1 : 0;
   result.timing.distorted |= !decoded.facts->scheduled || decoded.facts->mistimed;
 
-  instruction.set_active(issue.passed);
+  instruction.m_warp_active_mask = issue.passed;
   if (decoded.followsControlBits) {
     // The scoreboard would hold these, and allows only one instruction in flight to write a register.
     std::fill(std::begin(instruction.out), std::end(instruction.out), 0);

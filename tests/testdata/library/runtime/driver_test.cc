@@ -79,6 +79,9 @@ TEST(theDriverDescribesTheDeviceAndErrors) {
   EQUAL(cuDeviceGet(&device, 1), CUDA_ERROR_INVALID_DEVICE);
   OK(cuDeviceGet(&device, 0));
   OK(cuDeviceGetName(name, sizeof name, device));
+  int hasAffinity = 1;
+  OK(cuDeviceGetExecAffinitySupport(&hasAffinity, CU_EXEC_AFFINITY_TYPE_SM_COUNT, device));
+  EQUAL(hasAffinity, 0);
   OK(cuDeviceComputeCapability(&major, &minor, device));
   OK(cuDeviceTotalMem(&bytes, device));
   OK(cuDeviceGetUuid_v2(&uuid, device));
@@ -257,6 +260,7 @@ TEST(theDriverSuggestsABlockSize) {
   start();
   CUfunction heavy = functionNamed("heavy");
   int registers, blocks, threads;
+  OK(cuFuncLoad(heavy));
   OK(cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, heavy));
   OK(cuOccupancyMaxPotentialBlockSize(&blocks, &threads, heavy, nullptr, 0, 0));
   TRUE(registers == 128 && threads == 512 && blocks == 4);

@@ -6,6 +6,7 @@
 
 extern "C" cudaError_t cudaLaunchKernel_ptsz(const void*, dim3, dim3, void**, size_t, cudaStream_t);
 extern "C" cudaError_t cudaStreamSynchronize_ptsz(cudaStream_t);
+extern "C" cudaError_t cudaFuncGetParamCount(const void*, size_t*);
 
 static Ints startCycles() {
   OK(cudaDeviceSynchronize());
@@ -94,6 +95,9 @@ TEST(kernelAttributesAndOccupancy) {
   OK(cudaFuncGetParamInfo(&fake::append, 1, &offset, &bytes));
   TRUE(std::string(name) == "append" && offset == 8 && bytes == 4);
   INVALID(cudaFuncGetParamInfo(&fake::append, 2, &offset, &bytes));
+  size_t parameters = 0;
+  OK(cudaFuncGetParamCount(&fake::append, &parameters));
+  EQUAL(parameters, 2);
   OK(cudaFuncSetCacheConfig(&fake::append, cudaFuncCachePreferL1));
   OK(cudaFuncSetSharedMemConfig(&fake::append, cudaSharedMemBankSizeFourByte));
   EQUAL(cudaFuncSetCacheConfig(nullptr, cudaFuncCachePreferL1), cudaErrorInvalidDeviceFunction);

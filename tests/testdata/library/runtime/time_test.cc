@@ -76,9 +76,9 @@ TEST(timingACopyOverTheLinkIsPointedOut) {
   TRUE(ending.status == 0 && ending.errors.empty());
 }
 
-TEST(aPauseThatCanChangeTheOverlapIsPointedOut) {
+TEST(aHostThatPollsCountsAsWaiting) {
   const Ending ending = pauseBetweenLaunches(false);
-  TRUE(ending.status == 0 && ending.says("can differ from run to run"));
+  TRUE(ending.status == 0 && ending.errors.empty());
 }
 
 TEST(aPauseWithinAStreamChangesNothing) {
