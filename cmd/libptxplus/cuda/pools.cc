@@ -28,7 +28,11 @@ uint64_t Pools::allocate(const std::shared_ptr<Pool>& pool, uint64_t bytes, cons
     require(pool->maxBytes == 0 || bytes <= pool->maxBytes - pool->used.current, cudaErrorMemoryAllocation);
     // Spare blocks serve only their own size, so those of many sizes must not pile up.
     constexpr uint64_t kMostSpareBytes = 256 << 20;
-    trim(*pool, pool->used.current + kMostSpareBytes);
+    if (pool->spareBytes() > 2 * pool->spareAfterTrim) {
+      trim(*pool, pool->used.current + kMostSpareBytes);
+      pool->spareAfterTrim = pool->spareBytes();
+    }
+    pool->spareAfterTrim = std::min(pool->spareAfterTrim, pool->spareBytes());
     address = allocateReclaiming(bytes, MemoryKind::pooled);
     pool->reserved.add(bytes);
   }

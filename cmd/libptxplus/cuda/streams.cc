@@ -84,7 +84,17 @@ std::vector<Ticket> Streams::ends(const Stream& stream) {
   std::vector<Ticket> tickets = {stream.last};
   if (!stream.legacy()) return tickets;
   for (const auto& capture : captures_) capture->require(!capture->hasBlockingStream(), cudaErrorStreamCaptureImplicit);
-  for (const auto& [id, last] : sinceLegacy_) tickets.push_back(last);
+  for (auto entry = sinceLegacy_.begin(); entry != sinceLegacy_.end();) {
+    const Ticket& last = entry->second;
+    if (!last->done) {
+      tickets.push_back(last);
+      ++entry;
+      continue;
+    }
+    if (!latestDone_ || last->doneAt > latestDone_->doneAt) latestDone_ = last;
+    entry = sinceLegacy_.erase(entry);
+  }
+  tickets.push_back(latestDone_);
   return tickets;
 }
 

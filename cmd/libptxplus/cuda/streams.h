@@ -97,6 +97,8 @@ class Streams {
   std::map<uint64_t, Stream> perThread_;
   // The last operation of each blocking stream that has been used since the legacy stream was.
   std::map<uint64_t, Ticket> sinceLegacy_;
+  // It stands for those of them that are done, so that they are not looked at again and again.
+  Ticket latestDone_;
   std::vector<std::shared_ptr<Capture>> captures_;
   std::vector<std::shared_ptr<Stream>> destroyedInCapture_;
 };
