@@ -20,6 +20,7 @@ const usage = `Usage:
   cuobjdump_to_ptxplus run [options] APP [ARG...]   simulate a CUDA program's machine code
   cuobjdump_to_ptxplus convert [options] INPUT...   write the PTXPlus of binaries or listings
   cuobjdump_to_ptxplus check [options] INPUT...     tell which kernels convert, and their expansion
+  cuobjdump_to_ptxplus gpus [-config] [NAME]        list the GPUs that run simulates, or print one
   cuobjdump_to_ptxplus header                       print ptxplus.h, for your own code in the simulator
   cuobjdump_to_ptxplus PTX SASS ELF OUT             convert one module, as GPGPU-Sim calls it
   cuobjdump_to_ptxplus -version
@@ -57,6 +58,8 @@ func dispatch(args []string) error {
 			return convert(args[1:])
 		case "check":
 			return check(args[1:])
+		case "gpus":
+			return gpus(args[1:])
 		case "header":
 			if len(args) > 1 {
 				return usageError{"header takes no arguments", usage}
@@ -126,8 +129,7 @@ func (c *command) usage() string {
 	return text.String()
 }
 
-// parse reads the options, which must leave one argument, or more if allowed.
-func (c *command) parse(args []string, more bool) error {
+func (c *command) parseOptions(args []string) error {
 	c.SetOutput(io.Discard)
 	switch err := c.Parse(args); {
 	case errors.Is(err, flag.ErrHelp):
@@ -135,7 +137,16 @@ func (c *command) parse(args []string, more bool) error {
 		return err
 	case err != nil:
 		return usageError{err.Error(), c.usage()}
-	case c.NArg() == 0 || c.NArg() > 1 && !more:
+	}
+	return nil
+}
+
+// parse reads the options, which must leave one argument, or more if allowed.
+func (c *command) parse(args []string, more bool) error {
+	if err := c.parseOptions(args); err != nil {
+		return err
+	}
+	if c.NArg() == 0 || c.NArg() > 1 && !more {
 		return usageError{"expected one input, after the options", c.usage()}
 	}
 	return nil

@@ -24,14 +24,14 @@ import (
 type runOptions struct {
 	run.Options
 	stats, profile string
-	selection      run.Selection
 	command        []string
 }
 
 func parseRun(args []string) (*runOptions, error) {
 	o := &runOptions{}
 	c := newCommand("run [options] COMMAND [ARG...]")
-	c.StringVar(&o.Config, "config", "", "simulate the GPU `NAME` of the simulator's tested ones, or a directory's")
+	c.StringVar(&o.GPU, "gpu", "", "simulate the GPU `NAME` that the command gpus lists, or that a file describes")
+	c.StringVar(&o.Config, "config", "", "use the simulator's tested configuration `NAME`, or a directory's")
 	c.Func("set", "override a simulator's option with `NAME=VALUE`; may be repeated", func(text string) error {
 		option, err := gpu.ParseOption(text)
 		o.Overrides = append(o.Overrides, option)
@@ -40,9 +40,14 @@ func parseRun(args []string) (*runOptions, error) {
 	c.BoolVar(&o.Functional, "functional", false, "execute without timing, which needs no simulator")
 	c.BoolVar(&o.PTX, "ptx", false, "run the program's PTX instead of its machine code")
 	c.BoolVar(&o.Scoreboard, "scoreboard", false, "issue by the simulator's scoreboard, not by the SASS's schedule")
-	c.Func("launches", "time, count and trace only the launches of a `LIST`, such as 3,10-12", o.selection.AddLaunches)
+	c.BoolVar(&o.Cold, "cold", false, "time each launch alone and with empty caches, as Nsight Compute does")
+	c.Func(
+		"launches",
+		"time, count and trace only the launches of a `LIST`, such as 3,10-12 or first",
+		o.Selection.AddLaunches,
+	)
 	c.Func("kernels", "time, count and trace only the kernels that match a `REGEXP`", func(text string) (err error) {
-		o.selection.Kernels, err = regexp.Compile(text)
+		o.Selection.Kernels, err = regexp.Compile(text)
 		return err
 	})
 	c.StringVar(&o.Code, "code", "", "run the PTXPlus files that convert wrote to `DIR`")
@@ -56,9 +61,6 @@ func parseRun(args []string) (*runOptions, error) {
 	}
 	o.Arch, o.command, o.Profile = c.arch, c.Args(), o.profile != ""
 	o.Counted = o.stats != "" || o.Profile
-	if o.selection.Restricts() {
-		o.Chosen = o.selection.Chooses
-	}
 	// A trace needs no timing, so one that is all the user asks for is written without a simulator too.
 	if o.Trace != "" && !o.Counted && !o.Scoreboard && o.Log == "" && !gpgpusim.IsNamed() {
 		o.Functional = true
@@ -74,11 +76,15 @@ func (o *runOptions) conflict() string {
 	switch {
 	case o.Arch.Tesla():
 		return "the simulator runs sm_1x code by itself; `run` is for sm_50 and later"
+	case o.GPU != "" && o.Config != "":
+		return "-gpu and -config each describe a whole GPU, so give only one of them"
+	case o.Functional && o.Cold:
+		return "-cold needs a timed run"
 	case o.Functional && o.Scoreboard:
 		return "-scoreboard needs a timed run"
 	case o.Functional && o.PTX && o.Counted:
 		return "with -ptx, -stats needs a timed run"
-	case o.Functional && o.Chosen != nil && o.Trace == "" && !o.Counted:
+	case o.Functional && o.Selection.Restricts() && o.Trace == "" && !o.Counted:
 		return "-launches and -kernels need a timed run, or -stats, -profile or -trace"
 	case o.PTX && (o.Profile || o.Scoreboard || o.Trace != "" || o.Code != ""):
 		return "-profile, -scoreboard, -trace and -code need a run of machine code"

@@ -28,7 +28,12 @@ type watcher struct {
 }
 
 func newWatcher(options *runOptions) *watcher {
-	method := report.Method{Mode: report.SASS, Functional: options.Functional, Scoreboard: options.Scoreboard}
+	method := report.Method{
+		Mode:       report.SASS,
+		Functional: options.Functional,
+		Scoreboard: options.Scoreboard,
+		Cold:       options.Cold,
+	}
 	if options.PTX {
 		method.Mode = report.PTX
 	}
@@ -135,7 +140,7 @@ func (w *watcher) finish(processes []report.Process, whole bool) error {
 		w.summary.PrintKernels(os.Stderr)
 	}
 	w.summary.PrintRejections(os.Stderr)
-	if whole && !measured && reports && w.options.Chosen != nil {
+	if whole && !measured && reports && w.options.Selection.Restricts() {
 		fmt.Fprintln(os.Stderr, "-launches and -kernels chose none of the program's launches")
 	}
 	for _, process := range processes {

@@ -29,6 +29,9 @@ func (m *Module) units() []wire.Unit {
 			Latency:  cyclesOf(u, "latency"),
 			Interval: cyclesOf(u, "interval"),
 		}
+		if _, found := u.Properties["repeat"]; found {
+			units[i].Repeat = cyclesOf(u, "repeat")
+		}
 		if _, found := u.Properties["counters"]; found {
 			choiceOf(u, "counters", []string{"ignored"}, `"ignored"`)
 			units[i].IgnoresCounters = true

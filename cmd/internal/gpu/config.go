@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -51,13 +52,13 @@ func ParseOption(text string) (Option, error) {
 
 // Configuration is the options of a simulated GPU. Of two with one name, the later counts.
 type Configuration struct {
-	// Directory is where the files that it names are. For a built-in one it is only a name.
+	// GPU is the name of the Description that it follows from, if any.
+	GPU string
+	// Directory is where the files that it names are.
 	Directory string
 	options   []Option
 	// Overrides are those of the options that do not come from the directory.
 	Overrides []Option
-	// isBorrowed tells that the directory is another GPU's.
-	isBorrowed bool
 }
 
 func readConfiguration(directory string) (*Configuration, error) {
@@ -220,6 +221,9 @@ func (c *Configuration) value(name string) string {
 	value, _ := c.lookUp(name)
 	return value
 }
+
+// Name is the GPU's, or else the directory.
+func (c *Configuration) Name() string { return cmp.Or(c.GPU, c.Directory) }
 
 // Arch is the compute capability that the configuration states, if we can run that.
 func (c *Configuration) Arch() instlist.Arch {

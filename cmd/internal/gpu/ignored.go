@@ -72,7 +72,8 @@ func (c *Configuration) Notices(typed []Option, run gpgpusim.Reach) (notices []s
 		values[option.Name] = option.Value
 	}
 	stock := gpgpusim.NearestStockOptions(values)
-	isStock := func(o Option) bool { return stock[o.Name] == values[o.Name] }
+	common := Configuration{options: commonOptions()}
+	isStock := func(o Option) bool { return stock[o.Name] == values[o.Name] || common.value(o.Name) == values[o.Name] }
 	for _, option := range slices.Concat(slices.DeleteFunc(slices.Clone(c.options), isStock), typed) {
 		if instead := whyIgnored(option.Name, run); instead != "" {
 			notices = append(notices, fmt.Sprintf("-%s has no effect in this run; %s", option.Name, instead))

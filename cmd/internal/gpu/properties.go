@@ -36,8 +36,8 @@ var shapingOptions = map[string]string{
 	"dram_data_command_freq_ratio":       "2",
 }
 
-// Identity gives those of a GPU's properties that the simulator has no say in.
-func (c *Configuration) Identity(arch instlist.Arch) wire.Properties {
+// identity gives those of a GPU's properties that the simulator has no say in.
+func (c *Configuration) identity(arch instlist.Arch) wire.Properties {
 	limits := arch.Limits()
 	var carveOuts []uint32
 	for _, size := range c.carveOutsKiB() {
@@ -45,7 +45,7 @@ func (c *Configuration) Identity(arch instlist.Arch) wire.Properties {
 	}
 	return wire.Properties{
 		CarveOuts:        carveOuts,
-		Name:             "GPGPU-Sim " + filepath.Base(c.Directory),
+		Name:             "GPGPU-Sim " + filepath.Base(c.Name()),
 		Arch:             int32(arch),
 		ReservedShared:   uint32(arch.Descriptor().ReservedShared),
 		SharedGranule:    uint32(limits.SharedGranule),
@@ -59,10 +59,10 @@ func (c *Configuration) Identity(arch instlist.Arch) wire.Properties {
 	}
 }
 
-// Properties describes the GPU as the simulator would, for a run that does not load it.
+// Properties describes the GPU as the simulator would.
 func (c *Configuration) Properties(arch instlist.Arch) (wire.Properties, error) {
 	r := optionReader{c: c}
-	p := c.Identity(arch)
+	p := c.identity(arch)
 	p.Multiprocessors = r.count("gpgpu_n_clusters") * r.count("gpgpu_n_cores_per_cluster")
 	p.ThreadsPerMultiprocessor = r.threads()
 	p.BlocksPerMultiprocessor = r.count("gpgpu_shader_cta")

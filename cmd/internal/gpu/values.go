@@ -86,7 +86,9 @@ func (c *Configuration) ForSimulator(
 		byName[option.Name], values[option.Name] = option, option.Initial
 	}
 	for _, option := range c.options {
-		if _, found := byName[option.Name]; !found {
+		if isMachineOption(option.Name) {
+			values[option.Name] = option.Value
+		} else if _, found := byName[option.Name]; !found {
 			return nil, nil, fmt.Errorf("the simulator has no option -%s", option.Name)
 		}
 	}
@@ -116,7 +118,7 @@ func (c *Configuration) checkPowerModel(values map[string]string) error {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(c.Directory, path)
 	}
-	if _, isSet := c.lookUp(option); system.Exists(path) && (isSet || !c.isBorrowed) {
+	if _, isSet := c.lookUp(option); system.Exists(path) && (isSet || c.GPU == "") {
 		return nil
 	}
 	return fmt.Errorf("there is no power model of this GPU; choose a configuration that has one, such as SM7_QV100, "+

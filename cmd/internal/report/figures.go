@@ -16,7 +16,9 @@ type Process struct {
 	Number  int    `json:"process"`
 	Program string `json:"program"`
 	Arch    string `json:"arch"`
-	// Configuration is the directory of the simulator's configuration, and Overrides what was changed in it.
+	// GPU is the name of the GPU, unless a directory describes it.
+	GPU string `json:"gpu,omitempty"`
+	// Configuration is that name or that directory, and Overrides what was changed in it.
 	Configuration string            `json:"configuration"`
 	Overrides     map[string]string `json:"overrides"`
 	// Simulator is the simulator's version, or empty if the run did not load it.
@@ -68,8 +70,9 @@ func (i *Instructions) add(other Instructions) {
 // Timing is the figures that only the simulator gives. A functional run has none, rather than zeros.
 type Timing struct {
 	// Cycles include LaunchLatency.
-	Cycles        int64 `json:"cycles"`
-	LaunchLatency int64 `json:"launch_latency"`
+	Cycles        int64   `json:"cycles"`
+	LaunchLatency int64   `json:"launch_latency"`
+	Microseconds  float64 `json:"microseconds"`
 	// Simulated is the simulator's gpu_sim_insn, which leaves out threads that fail a guard.
 	Simulated int64 `json:"gpu_sim_insn"`
 	wire.Traffic
@@ -112,6 +115,7 @@ func (t *Timing) plus(other Timing) *Timing {
 	}
 	other.Cycles += t.Cycles
 	other.LaunchLatency += t.LaunchLatency
+	other.Microseconds += t.Microseconds
 	other.Simulated += t.Simulated
 	other.L1Accesses += t.L1Accesses
 	other.L1Misses += t.L1Misses

@@ -33,6 +33,8 @@ type Method struct {
 	Functional bool `json:"functional"`
 	// Scoreboard is set if the simulator's scoreboard, and not the SASS, decided when instructions issue.
 	Scoreboard bool `json:"scoreboard"`
+	// Cold is set if each timed launch ran alone, and found the caches empty.
+	Cold bool `json:"cold"`
 }
 
 // Stats is a run's figures, as -stats writes them.

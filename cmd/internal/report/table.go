@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"path/filepath"
 	"text/tabwriter"
 )
 
@@ -14,7 +15,7 @@ func (s *Summary) PrintKernels(w io.Writer) {
 			fmt.Fprintf(w, "\nprocess %d: %s\n", process.Number, clip(process.Program))
 		}
 		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
-		fmt.Fprintf(table, "launches\t%s\t  kernel\n", s.headings())
+		fmt.Fprintf(table, "launches\t%s\t  kernel on %s\n", s.headings(), clip(filepath.Base(process.Configuration)))
 		for _, k := range s.stats.Kernels {
 			if k.Process == process.Number {
 				fmt.Fprintf(table, "%d\t%s\t  %s\n", k.Launches, s.figures(k), label(k))

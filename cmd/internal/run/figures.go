@@ -9,7 +9,7 @@ import (
 )
 
 // launchOf joins what the library has measured with what we know of the kernel.
-func launchOf(figures *wire.LaunchFigures, kernel *decode.Kernel, logged map[string]float64) report.Launch {
+func (p *process) launchOf(figures *wire.LaunchFigures, kernel *decode.Kernel) report.Launch {
 	launch := report.Launch{
 		Number:      int64(figures.Launch),
 		Kernel:      kernel.Declared.Name,
@@ -28,6 +28,7 @@ func launchOf(figures *wire.LaunchFigures, kernel *decode.Kernel, logged map[str
 		launch.Timing = &report.Timing{
 			Cycles: t.Cycles, LaunchLatency: t.LaunchLatency, Simulated: t.SimulatorInstructions, Traffic: t.Traffic,
 			Distorted: t.Distorted, Stalls: t.Stalls, Counters: map[string]float64{},
+			Microseconds: float64(t.Cycles) * 1000 / float64(p.clockKHz),
 		}
 		for _, counter := range t.Counters {
 			// JSON has no other numbers.
@@ -35,7 +36,11 @@ func launchOf(figures *wire.LaunchFigures, kernel *decode.Kernel, logged map[str
 				launch.Counters[counter.Name] = counter.Value
 			}
 		}
-		launch.Circumstances = &report.Circumstances{StartCycle: t.StartCycle, Occupancy: t.Occupancy, Logged: logged}
+		launch.Circumstances = &report.Circumstances{
+			StartCycle: t.StartCycle,
+			Occupancy:  t.Occupancy,
+			Logged:     p.log.takeCounters(),
+		}
 		launch.CutShort = t.CutShort
 		if t.HasPower {
 			launch.Watts = &t.Watts

@@ -34,6 +34,9 @@ type process struct {
 	// The process knows these by their places here.
 	modules []*decode.Module
 	kernels []*decode.Kernel
+	// launched has the kernels that have been asked about.
+	launched map[*decode.Kernel]bool
+	clockKHz uint32
 }
 
 // serve handles the process's messages until it ends.
@@ -86,7 +89,7 @@ func (p *process) hear(message any) (known bool, err error) {
 		if err != nil {
 			return true, err
 		}
-		p.run.listener.Launched(p.Process, launchOf(m, kernel, p.log.takeCounters()))
+		p.run.listener.Launched(p.Process, p.launchOf(m, kernel))
 	case *wire.Progress:
 		p.run.listener.Progress((*report.Progress)(m))
 	default:
@@ -113,7 +116,7 @@ func (p *process) answer(ctx context.Context, question any) (any, error) {
 	case *wire.DescribePlace:
 		return p.describePlace(q)
 	case *wire.ChooseLaunch:
-		return wire.Choice{Chosen: p.run.Chosen(q.Launch, q.Kernel)}, nil
+		return p.choose(q)
 	case *wire.MakeDirectory:
 		err := p.makeDirectory()
 		return wire.Text{Text: p.Files}, err
@@ -129,6 +132,16 @@ func (p *process) answer(ctx context.Context, question any) (any, error) {
 		}
 	}
 	return wire.Done{}, nil
+}
+
+func (p *process) choose(question *wire.ChooseLaunch) (wire.Choice, error) {
+	kernel, err := byID(p.kernels, question.Kernel)
+	if err != nil {
+		return wire.Choice{}, err
+	}
+	isFirst := !p.launched[kernel]
+	p.launched[kernel] = true
+	return wire.Choice{Chosen: p.run.Selection.Chooses(question.Launch, kernel.Declared.Name, isFirst)}, nil
 }
 
 // open decides what GPU the process gets.
@@ -155,16 +168,20 @@ func (p *process) open(ctx context.Context, question *wire.OpenDevice) (wire.Set
 		Functional:     r.Functional,
 		PTX:            r.PTX,
 		Scoreboard:     r.Scoreboard,
-		Selective:      r.Chosen != nil,
+		Selective:      r.Selection.Restricts(),
+		Cold:           r.Cold,
 		Counted:        r.Functional && r.Counted,
 		Profile:        r.Profile,
 		TraceDirectory: p.traces,
 	}
-	if !r.needsSimulator() {
-		settings.GPU, err = p.configuration.Properties(p.arch)
+	if settings.GPU, err = p.configuration.Properties(p.arch); err != nil {
 		return settings, err
 	}
-	settings.GPU, settings.Bridge = p.configuration.Identity(p.arch), r.bridge
+	p.clockKHz = settings.GPU.ClockKHz
+	if settings.Machine, err = p.configuration.Machine(); err != nil || !r.needsSimulator() {
+		return settings, err
+	}
+	settings.Bridge = r.bridge
 	settings.ConfigurationDirectory, settings.FilesDirectory = p.configuration.Directory, r.Files
 	settings.Stock, p.Build, p.Modified = r.survey.Stock(), r.survey.Build, r.survey.Differs(gpgpusim.AllSources)
 	p.log.readsCounters = p.Modified
@@ -194,7 +211,7 @@ func (p *process) chooseGPU(ctx context.Context, firstCode wire.Image) (err erro
 		r.noteIgnored(configuration)
 	}
 	p.configuration = configuration.Settled(r.Overrides)
-	p.Arch, p.Configuration = p.arch.String(), configuration.Directory
+	p.Arch, p.GPU, p.Configuration = p.arch.String(), configuration.GPU, configuration.Name()
 	p.Overrides = map[string]string{}
 	for _, option := range p.configuration.Overrides {
 		p.Overrides[option.Name] = option.Value

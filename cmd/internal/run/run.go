@@ -5,6 +5,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -18,6 +19,7 @@ import (
 	"sync"
 
 	"cuobjdump_to_ptxplus/cmd/internal/cache"
+	"cuobjdump_to_ptxplus/cmd/internal/decode"
 	"cuobjdump_to_ptxplus/cmd/internal/devicecode"
 	"cuobjdump_to_ptxplus/cmd/internal/gpgpusim"
 	"cuobjdump_to_ptxplus/cmd/internal/gpu"
@@ -30,6 +32,8 @@ import (
 type Options struct {
 	// Arch is 0 if each process's first device code decides it.
 	Arch instlist.Arch
+	// GPU is the name of one of ours, or a file. It excludes Config.
+	GPU string
 	// Config is a directory, or the name of one of the simulator's tested configurations. Empty means the working
 	// directory's, or else the default for the architecture.
 	Config     string
@@ -37,10 +41,11 @@ type Options struct {
 	Functional bool
 	PTX        bool
 	Scoreboard bool
+	Cold       bool
 	// Counted asks for the figures of a run without timing, and Profile for those of each instruction.
 	Counted, Profile bool
-	// Chosen picks the launches to time and to trace. Nil picks all.
-	Chosen func(launch uint64, kernel string) bool
+	// Selection picks the launches to time and to trace.
+	Selection Selection
 	// Code is a directory of PTXPlus to run in place of our own translation.
 	Code string
 	// Log is a file for the simulator's own output, and Trace a directory for traces. Files is where to make a
@@ -160,8 +165,16 @@ func (r *run) inWorkspace(command *exec.Cmd, signals *signalWatch) error {
 }
 
 func (r *run) readOptions() (err error) {
-	if r.chosen, err = r.catalog.Chosen(r.Config); err != nil {
+	if r.GPU != "" {
+		r.chosen, err = r.catalog.Named(r.GPU)
+	} else {
+		r.chosen, err = r.catalog.Chosen(r.Config)
+	}
+	if err != nil {
 		return err
+	}
+	if r.GPU != "" {
+		r.Arch = cmp.Or(r.Arch, r.chosen.Arch())
 	}
 	if r.Overrides, err = gpu.UserOptions(r.Overrides); err != nil {
 		return err
@@ -258,7 +271,7 @@ func (r *run) accept(ctx context.Context, socket *net.UnixListener, served *sync
 				_ = connection.CloseRead()
 			})
 			defer stop()
-			p := &process{run: r}
+			p := &process{run: r, launched: map[*decode.Kernel]bool{}}
 			if err := p.serve(ctx, connection); err != nil {
 				r.fail(err)
 			}

@@ -16,13 +16,19 @@ type Selection struct {
 	// Kernels may match a kernel's mangled name, or its C++ name with or without the parameters.
 	Kernels  *regexp.Regexp
 	launches []span
+	// firsts adds the first launch of each kernel to the list.
+	firsts bool
 }
 
 type span struct{ first, last uint64 }
 
-// AddLaunches reads a list such as "3,10-12,20-".
+// AddLaunches reads a list such as "3,10-12,20-" or "first".
 func (s *Selection) AddLaunches(list string) error {
 	for item := range strings.SplitSeq(list, ",") {
+		if strings.TrimSpace(item) == "first" {
+			s.firsts = true
+			continue
+		}
 		from, to, isRange := strings.Cut(strings.TrimSpace(item), "-")
 		if !isRange {
 			to = from
@@ -33,7 +39,7 @@ func (s *Selection) AddLaunches(list string) error {
 			last, lastErr = math.MaxUint64, nil
 		}
 		if firstErr != nil || lastErr != nil || first == 0 || last < first {
-			return fmt.Errorf("%q is not a launch or a range of them; they count from 1, as in 3,10-12", item)
+			return fmt.Errorf("%q is not a launch, a range of them or `first`; they count from 1, as in 3,10-12", item)
 		}
 		s.launches = append(s.launches, span{first, last})
 	}
@@ -41,12 +47,13 @@ func (s *Selection) AddLaunches(list string) error {
 }
 
 // Restricts reports whether a launch could be left out.
-func (s *Selection) Restricts() bool { return s.Kernels != nil || s.launches != nil }
+func (s *Selection) Restricts() bool { return s.Kernels != nil || s.launches != nil || s.firsts }
 
 // Chooses reports whether a launch is both in the list and of a kernel that matches.
-func (s *Selection) Chooses(launch uint64, kernel string) bool {
+func (s *Selection) Chooses(launch uint64, kernel string, isFirst bool) bool {
 	holds := func(r span) bool { return r.first <= launch && launch <= r.last }
-	if s.launches != nil && !slices.ContainsFunc(s.launches, holds) {
+	isListed := s.firsts && isFirst || slices.ContainsFunc(s.launches, holds)
+	if (s.launches != nil || s.firsts) && !isListed {
 		return false
 	}
 	names := []string{kernel, report.Demangled(kernel), report.ShortName(kernel)}

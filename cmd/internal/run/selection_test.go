@@ -16,7 +16,7 @@ func TestSelection(t *testing.T) {
 		err := selection.AddLaunches(list)
 		var chosen []uint64
 		for launch := uint64(1); launch <= 6; launch++ {
-			if selection.Chooses(launch, "kernel") {
+			if selection.Chooses(launch, "kernel", launch == 2) {
 				chosen = append(chosen, launch)
 			}
 		}

@@ -74,7 +74,7 @@ type DescribePlace struct {
 // ChooseLaunch is answered by a Choice.
 type ChooseLaunch struct {
 	Launch uint64
-	Kernel string
+	Kernel uint32
 }
 
 // Choice tells whether -launches and -kernels pick a launch.

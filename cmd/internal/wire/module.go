@@ -117,6 +117,8 @@ type Unit struct {
 	// Latency is the cycles from issue to the result, and Interval from one instruction to the next in one pipeline.
 	Latency  uint32
 	Interval uint32
+	// Repeat, unless 0, is the interval between instructions that only one half of the pipeline can execute.
+	Repeat uint32
 	// IgnoresCounters tells that the latency is fixed, whatever counters the compiler has set.
 	IgnoresCounters bool
 }

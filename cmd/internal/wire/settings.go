@@ -9,6 +9,8 @@ type Settings struct {
 	Functional bool
 	PTX        bool
 	Scoreboard bool
+	// Cold tells that each timed launch runs alone, and finds the caches empty.
+	Cold bool
 	// Selective tells that `run` has to be asked about each launch.
 	Selective bool
 	// Counted asks for the figures of launches although none is timed, and Profile for those of each instruction.
@@ -23,6 +25,23 @@ type Settings struct {
 	ConfigurationDirectory string
 	FilesDirectory         string
 	Stock                  Stock
+	Machine                Machine
+}
+
+// Machine is what the simulator's options cannot say of a GPU. With zeros the simulator stays as it is.
+type Machine struct {
+	// BlocksInCycle is the most blocks that the whole GPU starts in a cycle.
+	BlocksInCycle uint32
+	// HashChannels, unless 0, scatters the addresses of a mapping that has no hash of its own.
+	HashChannels uint32
+	// These cycles are added to a request for the other half of L2, to one that bypasses L1, and to an atomic.
+	FarLatency      uint32
+	UncachedLatency uint32
+	AtomicLatency   uint32
+	// FetchBytes is how much L2 reads for a miss.
+	FetchBytes uint32
+	// RepliesInCycle is how many sectors a multiprocessor takes from L2 in a cycle.
+	RepliesInCycle uint32
 }
 
 // Stock tells what the user has left as it was in the simulator. Our shortcuts rely on that.

@@ -51,7 +51,7 @@ class Engine : public Device {
 
   void start(const Launch& launch) override {
     const bool chosen =
-        !settings_.selective || ask<wire::Choice>(wire::ChooseLaunch{launch.id, launch.kernel->name}).chosen;
+        !settings_.selective || ask<wire::Choice>(wire::ChooseLaunch{launch.id, launch.kernel->id}).chosen;
     TimedScheduler* timed = chosen ? timed_.get() : nullptr;
     Running& running = running_[launch.id];
     running.launch = launch;

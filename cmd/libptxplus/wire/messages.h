@@ -850,7 +850,7 @@ struct DescribePlace {
 struct ChooseLaunch {
   static constexpr const char* kName = "ChooseLaunch";
   uint64_t launch{};
-  std::string kernel{};
+  uint32_t kernel{};
   template <class Visit> void fields(Visit& visit) { visit(launch, kernel); }
 };
 
@@ -979,8 +979,9 @@ struct Unit {
   Work work{};
   uint32_t latency{};
   uint32_t interval{};
+  uint32_t repeat{};
   bool ignoresCounters{};
-  template <class Visit> void fields(Visit& visit) { visit(name, pipe, work, latency, interval, ignoresCounters); }
+  template <class Visit> void fields(Visit& visit) { visit(name, pipe, work, latency, interval, repeat, ignoresCounters); }
 };
 
 struct Module {
@@ -1070,6 +1071,18 @@ struct Stock {
   template <class Visit> void fields(Visit& visit) { visit(everything, pipelines, kernelSearch); }
 };
 
+struct Machine {
+  static constexpr const char* kName = "Machine";
+  uint32_t blocksInCycle{};
+  uint32_t hashChannels{};
+  uint32_t farLatency{};
+  uint32_t uncachedLatency{};
+  uint32_t atomicLatency{};
+  uint32_t fetchBytes{};
+  uint32_t repliesInCycle{};
+  template <class Visit> void fields(Visit& visit) { visit(blocksInCycle, hashChannels, farLatency, uncachedLatency, atomicLatency, fetchBytes, repliesInCycle); }
+};
+
 struct Settings {
   static constexpr const char* kName = "Settings";
   Properties gpu{};
@@ -1077,6 +1090,7 @@ struct Settings {
   bool functional{};
   bool ptx{};
   bool scoreboard{};
+  bool cold{};
   bool selective{};
   bool counted{};
   bool profile{};
@@ -1085,7 +1099,8 @@ struct Settings {
   std::string configurationDirectory{};
   std::string filesDirectory{};
   Stock stock{};
-  template <class Visit> void fields(Visit& visit) { visit(gpu, cores, functional, ptx, scoreboard, selective, counted, profile, traceDirectory, bridge, configurationDirectory, filesDirectory, stock); }
+  Machine machine{};
+  template <class Visit> void fields(Visit& visit) { visit(gpu, cores, functional, ptx, scoreboard, cold, selective, counted, profile, traceDirectory, bridge, configurationDirectory, filesDirectory, stock, machine); }
 };
 
 }  // namespace ptxplus::wire

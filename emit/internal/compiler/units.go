@@ -121,6 +121,9 @@ func (m *Module) appendUnits(out []byte) []byte {
 		}
 		out = fmt.Appendf(out, ".unit %s pipe=%s work=%s latency=%d interval=%d", u, t.pipe, t.work, t.latency,
 			t.interval)
+		if t.repeat != 0 {
+			out = fmt.Appendf(out, " repeat=%d", t.repeat)
+		}
 		out = append(appendIf(out, t.ignoresCounters, " counters=ignored"), '\n')
 	}
 	return out

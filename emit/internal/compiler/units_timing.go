@@ -15,6 +15,8 @@ type unitTiming struct {
 	latency int
 	// interval is the cycles for which an instruction occupies its pipe.
 	interval int
+	// repeat, unless 0, is the interval between instructions that only one half of the pipe can execute.
+	repeat int
 	// ignoresCounters says that the latency is fixed on this GPU, although the compiler sets a counter as well.
 	ignoresCounters bool
 }
@@ -58,7 +60,7 @@ func timing(p pipe, w work, latency, interval int) unitTiming {
 }
 
 func fixedTiming(p pipe, w work, latency, interval int) unitTiming {
-	return unitTiming{p, w, latency, interval, true}
+	return unitTiming{pipe: p, work: w, latency: latency, interval: interval, ignoresCounters: true}
 }
 
 const (
@@ -133,7 +135,10 @@ func voltaTimings(arch instlist.Arch) map[unit]unitTiming {
 		arriveUnit:          timing(barrierPipe, otherWork, 1, 2),
 	}
 	if arch >= 86 {
+		// There are two FP32 pipes, and only one of them multiplies integers.
 		timings[floatUnit] = timing(fp32Pipe, ffmaWork, 4, 1)
+		timings[multiplyUnit] = unitTiming{pipe: fp32Pipe, work: imadWork, latency: 5, interval: 1, repeat: 2}
+		timings[wideMultiplyUnit] = unitTiming{pipe: fp32Pipe, work: imadWork, latency: 5, interval: 2, repeat: 4}
 		timings[halfUnit] = fixedTiming(fp32Pipe, ffmaWork, 6, 2)
 	}
 	if arch.ForDataCentres() {

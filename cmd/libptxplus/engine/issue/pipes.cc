@@ -37,6 +37,7 @@ bool Pipes::accepts(const Instruction& instruction, unsigned warp, Cycle now) {
     return schedulerOf(warp).queuedForMemory < kMemoryQueue &&
            freeAt(unit.pipe, warp) <= now + schedulers_.size() * unit.interval;
   }
+  if (unit.repeat != 0 && schedulerOf(warp).repeatAt > now) return false;
   return freeAt(unit.pipe, warp) <= now + (instruction.hasFixedLatency() ? 0 : unit.interval);
 }
 
@@ -47,6 +48,7 @@ Cycle Pipes::occupy(const Instruction& instruction, unsigned warp, Cycle now) {
   Cycle& free = freeAt(unit.pipe, warp);
   const Cycle start = std::max(now, free);
   free = start + unit.interval;
+  if (unit.repeat != 0) schedulerOf(warp).repeatAt = start + unit.repeat;
   if (unit.pipe == Pipe::barrier) lastBarrierArrival_ = start;
   return start;
 }

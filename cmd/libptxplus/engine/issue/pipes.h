@@ -44,6 +44,8 @@ class Pipes {
   struct Scheduler {
     // Memory instructions that have issued and not reached the load/store unit.
     unsigned queuedForMemory = 0;
+    // When the next instruction whose unit has a `repeat` may issue.
+    Cycle repeatAt = 0;
     // The last instruction, whose marked operands are in the reuse cache, and its warp.
     const Instruction* last = nullptr;
     unsigned lastWarp = 0;

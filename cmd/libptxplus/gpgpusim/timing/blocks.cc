@@ -117,8 +117,16 @@ kernel_info_t* selectKernel(gpgpu_sim* simulator) {
 
 unsigned (*simulatorPlaceBlock)(simt_core_cluster*);
 
-// A core that has one kernel at a time would take that kernel's blocks for as long as there are any.
+// The most that the GPU starts in a cycle, or 0, and how many it has started in the latest cycle.
+unsigned blocksInCycle = 0;
+Cycle latestCycle = 0;
+unsigned blocksInLatest = 0;
+
 unsigned placeBlock(simt_core_cluster* cluster) {
+  const Cycle now = cycleOf(*cluster->m_gpu);
+  if (std::exchange(latestCycle, now) != now) blocksInLatest = 0;
+  if (blocksInCycle != 0 && blocksInLatest >= blocksInCycle) return 0;
+  // A core that has one kernel at a time would take that kernel's blocks for as long as there are any.
   for (unsigned i = 0; launches->size() > 1 && i < cluster->m_config->n_simt_cores_per_cluster; ++i) {
     kernel_info_t*& own = cluster->m_core[i]->m_kernel;
     const auto goesFirst = [&own](const TimedLaunch& other) {
@@ -126,7 +134,9 @@ unsigned placeBlock(simt_core_cluster* cluster) {
     };
     if (own != nullptr && std::any_of(launches->begin(), launches->end(), goesFirst)) own = nullptr;
   }
-  return simulatorPlaceBlock(cluster);
+  const unsigned placed = simulatorPlaceBlock(cluster);
+  blocksInLatest += placed;
+  return placed;
 }
 
 }  // namespace
@@ -149,8 +159,9 @@ void connectBlocks(std::vector<Core>& cores, Launches& launches) {
   redirect("_ZNK10shd_warp_t15get_kernel_infoEv", &kernelOfWarp);
 }
 
-void connectPriorities(Launches& launches) {
+void connectPlacement(Launches& launches, unsigned blocksInCycle) {
   using namespace blocks;
+  blocks::blocksInCycle = blocksInCycle;
   blocks::launches = &launches;
   simulatorSelectKernel = redirect("_ZN9gpgpu_sim13select_kernelEv", &selectKernel);
   simulatorPlaceBlock = redirect("_ZN17simt_core_cluster16issue_block2coreEv", &placeBlock);

@@ -13,6 +13,6 @@ namespace ptxplus::timing {
 void connectBlocks(std::vector<Core>& cores, Launches& launches);
 
 // Lets the blocks of a launch go before those of launches with a lower priority.
-void connectPriorities(Launches& launches);
+void connectPlacement(Launches& launches, unsigned blocksInCycle);
 
 }  // namespace ptxplus::timing

@@ -10,6 +10,7 @@
 #include "gpgpusim/timing/pipelines.h"
 #include "gpgpusim/timing/seam.h"
 #include "gpgpusim/timing/shortcuts.h"
+#include "gpgpusim/timing/slices.h"
 #include "occupancy.h"
 
 namespace ptxplus {
@@ -18,11 +19,19 @@ namespace {
 
 using timing::TimedLaunch;
 
+void emptyL1(shader_core_ctx& core) {
+  ldst_unit& unit = *core.m_ldst_unit;
+  if (unit.m_L1D != nullptr) unit.m_L1D->invalidate();
+  unit.m_L1C->invalidate();
+  unit.m_L1T->m_tags.invalidate();
+  core.m_L1I->invalidate();
+}
+
 class Driver : public TimedScheduler {
  public:
-  Driver(Host& host, TimingMode mode, const wire::Stock& stock);
+  Driver(Host& host, TimingMode mode, const wire::Settings& settings);
 
-  bool canStart() const override { return simulator_.can_start_kernel(); }
+  bool canStart() const override { return simulator_.can_start_kernel() && (!cold_ || idle()); }
   void start(std::shared_ptr<Grid> grid) override;
   void start(const Launch& launch, kernel_info_t& kernel) override { begin(launch, kernel); }
   std::vector<TimedResult> advance() override;
@@ -42,16 +51,19 @@ class Driver : public TimedScheduler {
 
   gpgpu_sim& simulator_ = gpu();
   timing::Launches launches_;
+  const bool cold_;
   bool limitReached_ = false;
   const std::vector<shader_core_ctx*> simulatorCores_ = timing::simulatorCores();
   timing::Decoder decoder_;
   std::vector<timing::Core> cores_;
 };
 
-Driver::Driver(Host& host, TimingMode mode, const wire::Stock& stock) : decoder_(mode) {
+Driver::Driver(Host& host, TimingMode mode, const wire::Settings& settings) : cold_(settings.cold), decoder_(mode) {
+  const wire::Stock& stock = settings.stock;
   timing::connectMeters(launches_);
+  timing::connectSlices(settings.machine);
   timing::connectPowerMeter();
-  timing::connectPriorities(launches_);
+  timing::connectPlacement(launches_, settings.machine.blocksInCycle);
   timing::connectCounters(launches_);
   if (mode == TimingMode::ptx) return;
   if (simulator_.m_shader_config->warp_size != kLanes) throw std::runtime_error("SASS needs warps of 32 threads");
@@ -68,7 +80,8 @@ TimedLaunch& Driver::begin(const Launch& launch, kernel_info_t& kernel) {
     simulator_.init();
     simulator_.set_cache_config(kernel.name());
     // The simulator's own flush drops only the dirty lines, and only in some slices.
-    if (simulator_.m_config.gpgpu_flush_l2_cache) timing::emptyL2();
+    if (cold_ || simulator_.m_config.gpgpu_flush_l2_cache) timing::emptyL2();
+    for (size_t core = 0; cold_ && core < simulatorCores_.size(); ++core) emptyL1(*simulatorCores_[core]);
   }
   // The simulator marks each instruction and request with its stream, which tells whose it is.
   // The branches of a graph overlap in one stream, so they get numbers that no stream has.
@@ -172,7 +185,8 @@ void Driver::collectFinished(std::vector<TimedResult>& results) {
       limitReached_ = true;
     }
     // As in the simulator, the last launch ends when the memory system has nothing more to answer.
-    while (launches_.size() == 1 && !limitReached_ && simulator_.active()) step();
+    const auto isBusy = [this] { return simulator_.active() || !timing::slicesAreIdle(); };
+    while (launches_.size() == 1 && !limitReached_ && isBusy()) step();
     results.push_back(report(*launch));
     launches_.erase(launch);
   }
@@ -213,7 +227,7 @@ void Driver::stop() {
 
 std::unique_ptr<TimedScheduler> makeTimedScheduler(Host& host, const wire::Settings& settings) {
   const TimingMode forSass = settings.scoreboard ? TimingMode::scoreboard : TimingMode::controlBits;
-  return std::make_unique<Driver>(host, settings.ptx ? TimingMode::ptx : forSass, settings.stock);
+  return std::make_unique<Driver>(host, settings.ptx ? TimingMode::ptx : forSass, settings);
 }
 
 }  // namespace ptxplus

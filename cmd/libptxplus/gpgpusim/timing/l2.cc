@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gpgpusim/simulator.h"
+#include "gpgpusim/timing/slices.h"
 #include "src/gpgpu-sim/l2cache.h"
 
 namespace ptxplus::timing {
@@ -29,6 +30,7 @@ void passThroughL2(Range range) {
 void emptyL2() {
   const memory_config& config = *gpu().m_memory_config;
   if (config.m_L2_config.disabled()) return;
+  forgetFarCopies();
   for (unsigned slice = 0; slice < config.m_n_mem_sub_partition; ++slice) {
     l2_cache& cache = *gpu().m_memory_sub_partition[slice]->m_L2cache;
     // The simulator passes over a cache that it thinks unused, as it does after copies or its own flush.

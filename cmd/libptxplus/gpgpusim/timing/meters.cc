@@ -27,7 +27,7 @@ Origin originOf(mem_fetch& request) {
   if (launch == nullptr) return {};
   // A request that a cache made on another's behalf has no instruction.
   mem_fetch* cause = request.get_original_wr_mf() != nullptr ? request.get_original_wr_mf() : request.get_original_mf();
-  const address_type pc = request.get_inst().empty() && cause != nullptr ? cause->get_pc() : request.get_pc();
+  const address_type pc = request.get_inst().empty() && cause != nullptr ? cause->get_pc() : request.m_inst.pc;
   const auto found = launch->requesters.find(pc);
   return {launch, found != launch->requesters.end() ? found->second : nullptr};
 }

@@ -1,0 +1,59 @@
+package gpu
+
+// Our own options, for what the simulator's cannot say of a GPU. They stand in a configuration like the others.
+
+import (
+	"fmt"
+	"strings"
+
+	"cuobjdump_to_ptxplus/cmd/internal/wire"
+)
+
+const (
+	machinePrefix         = "ptxplus_"
+	blocksOption          = "ptxplus_blocks_in_cycle"
+	hashOption            = "ptxplus_hash_channels"
+	farLatencyOption      = "ptxplus_l2_far_latency"
+	uncachedLatencyOption = "ptxplus_uncached_latency"
+	atomicLatencyOption   = "ptxplus_atomic_latency"
+	fetchBytesOption      = "ptxplus_l2_fetch_bytes"
+	repliesOption         = "ptxplus_replies_in_cycle"
+)
+
+func machineFields(machine *wire.Machine) map[string]*uint32 {
+	return map[string]*uint32{
+		blocksOption:          &machine.BlocksInCycle,
+		hashOption:            &machine.HashChannels,
+		farLatencyOption:      &machine.FarLatency,
+		uncachedLatencyOption: &machine.UncachedLatency,
+		atomicLatencyOption:   &machine.AtomicLatency,
+		fetchBytesOption:      &machine.FetchBytes,
+		repliesOption:         &machine.RepliesInCycle,
+	}
+}
+
+func isMachineOption(name string) bool { return strings.HasPrefix(name, machinePrefix) }
+
+// Machine reads those options. One that is absent is 0, which leaves the simulator as it is.
+func (c *Configuration) Machine() (machine wire.Machine, err error) {
+	const largest = 10000
+	fields := machineFields(&machine)
+	for _, option := range c.options {
+		if !isMachineOption(option.Name) {
+			continue
+		}
+		field, isKnown := fields[option.Name]
+		if !isKnown {
+			return machine, fmt.Errorf("there is no option -%s", option.Name)
+		}
+		value, valid := parseInteger(option.Value)
+		if !valid || value < 0 || value > largest {
+			return machine, fmt.Errorf("-%s takes %s, not %s", option.Name, wholeNumber(0, largest), option.Value)
+		}
+		*field = uint32(value)
+	}
+	if bytes := machine.FetchBytes; bytes != 0 && bytes != sectorBytes && bytes != 2*sectorBytes && bytes != lineBytes {
+		return machine, fmt.Errorf("-%s takes 32, 64 or 128, not %d", fetchBytesOption, bytes)
+	}
+	return machine, nil
+}
