@@ -28,8 +28,8 @@ type runOptions struct {
 	command        []string
 }
 
-func parseRun(args []string) (*runOptions, error) {
-	o := &runOptions{}
+// flags defines the options, which `sweep` takes too.
+func (o *runOptions) flags() *command {
 	c := newCommand("run [options] COMMAND [ARG...]")
 	c.StringVar(&o.Config, "config", "", "simulate the GPU `NAME` of the simulator's tested ones, or a directory's")
 	c.Func("set", "override a simulator's option with `NAME=VALUE`; may be repeated", func(text string) error {
@@ -51,6 +51,12 @@ func parseRun(args []string) (*runOptions, error) {
 	c.StringVar(&o.profile, "profile", "", "write a pprof profile to `FILE`")
 	c.StringVar(&o.Trace, "trace", "", "write traces for Accel-Sim to `DIR`")
 	c.StringVar(&o.Files, "files", "", "keep the files that the configuration asks for under `DIR`")
+	return c
+}
+
+func parseRun(args []string) (*runOptions, error) {
+	o := &runOptions{}
+	c := o.flags()
 	if err := c.parse(args, true); err != nil {
 		return nil, err
 	}

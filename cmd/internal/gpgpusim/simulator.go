@@ -34,7 +34,12 @@ func Find() (*Simulator, error) {
 			"this run needs GPGPU-Sim 4.2: build it with CUDA 12, and set GPGPUSIM_ROOT to its directory",
 		)
 	}
-	root, err := filepath.Abs(os.Getenv(rootVariable))
+	return At(os.Getenv(rootVariable))
+}
+
+// At returns the build that Find would if GPGPUSIM_ROOT were a directory.
+func At(directory string) (*Simulator, error) {
+	root, err := filepath.Abs(directory)
 	if err != nil {
 		return nil, err
 	}
@@ -50,6 +55,11 @@ func Find() (*Simulator, error) {
 	}
 	return nil, fmt.Errorf("GPGPUSIM_ROOT is %s, which has no lib/*/cuda-12*/release/libcudart.so; "+
 		"build GPGPU-Sim there with CUDA 12", root)
+}
+
+// Environment has the variables with which Find returns this build.
+func (s *Simulator) Environment() map[string]string {
+	return map[string]string{rootVariable: s.Root, "GPGPUSIM_CONFIG": s.build}
 }
 
 // TestedConfigurations is the directory that has one directory for each.
