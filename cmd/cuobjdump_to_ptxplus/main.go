@@ -18,6 +18,8 @@ const name = "cuobjdump_to_ptxplus"
 
 const usage = `Usage:
   cuobjdump_to_ptxplus run [options] APP [ARG...]   simulate a CUDA program's machine code
+  cuobjdump_to_ptxplus sweep -o DIR [options] APP   run each combination of options, on all cores
+  cuobjdump_to_ptxplus compare [options] INPUT...   tell the speed-ups of -stats files or of a sweep
   cuobjdump_to_ptxplus convert [options] INPUT...   write the PTXPlus of binaries or listings
   cuobjdump_to_ptxplus check [options] INPUT...     tell which kernels convert, and their expansion
   cuobjdump_to_ptxplus header                       print ptxplus.h, for your own code in the simulator
@@ -53,6 +55,10 @@ func dispatch(args []string) error {
 		switch args[0] {
 		case "run":
 			return runCommand(args[1:])
+		case "sweep":
+			return sweepCommand(args[1:])
+		case "compare":
+			return compareCommand(args[1:])
 		case "convert":
 			return convert(args[1:])
 		case "check":
