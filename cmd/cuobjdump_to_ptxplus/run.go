@@ -27,8 +27,8 @@ type runOptions struct {
 	command        []string
 }
 
-func parseRun(args []string) (*runOptions, error) {
-	o := &runOptions{}
+// flags defines the options, which `sweep` takes too.
+func (o *runOptions) flags() *command {
 	c := newCommand("run [options] COMMAND [ARG...]")
 	c.StringVar(&o.GPU, "gpu", "", "simulate the GPU `NAME` that the command gpus lists, or that a file describes")
 	c.StringVar(&o.Config, "config", "", "use the simulator's tested configuration `NAME`, or a directory's")
@@ -56,6 +56,12 @@ func parseRun(args []string) (*runOptions, error) {
 	c.StringVar(&o.profile, "profile", "", "write a pprof profile to `FILE`")
 	c.StringVar(&o.Trace, "trace", "", "write traces for Accel-Sim to `DIR`")
 	c.StringVar(&o.Files, "files", "", "keep the files that the configuration asks for under `DIR`")
+	return c
+}
+
+func parseRun(args []string) (*runOptions, error) {
+	o := &runOptions{}
+	c := o.flags()
 	if err := c.parse(args, true); err != nil {
 		return nil, err
 	}
