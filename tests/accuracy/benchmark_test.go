@@ -24,7 +24,7 @@ import (
 func BenchmarkAccuracy(b *testing.B) {
 	nvcc.Need(b)
 	programs := cli.Setting(b, "PTXPLUS_PROGRAMS", "a directory with the programs of docs/accuracy.csv")
-	for i, row := range readAccuracy().rows {
+	for i, row := range readTable(accuracyData).rows {
 		modes := []string{"sass"}
 		if row["group"] == "programs" {
 			modes = append(modes, "ptx")
@@ -36,7 +36,7 @@ func BenchmarkAccuracy(b *testing.B) {
 				}
 				b.ReportMetric(row.percentError(mode), "%error")
 				if *expect.Update {
-					table := readAccuracy()
+					table := readTable(accuracyData)
 					table.rows[i][mode] = row[mode]
 					table.store()
 				}
@@ -46,9 +46,9 @@ func BenchmarkAccuracy(b *testing.B) {
 }
 
 // simulatedFigure is a program's total cycles, or the number that a microbenchmark prints for one multiprocessor.
-func simulatedFigure(b *testing.B, programs string, row accuracyRow, mode string) string {
+func simulatedFigure(b *testing.B, programs string, row row, mode string) string {
 	directory := b.TempDir()
-	command := exec.Command(cli.Binary(), "run", "-config", "SM7_QV100", "-stats", directory+"/stats")
+	command := exec.Command(cli.Binary(), "run", "-gpu", "V100", "-stats", directory+"/stats")
 	if mode == "ptx" {
 		command.Args = append(command.Args, "-ptx")
 	}
@@ -78,7 +78,7 @@ func simulatedFigure(b *testing.B, programs string, row accuracyRow, mode string
 	return strconv.FormatInt(cycles, 10)
 }
 
-func (t accuracyTable) store() {
+func (t table) store() {
 	records := [][]string{t.columns}
 	for _, row := range t.rows {
 		var record []string

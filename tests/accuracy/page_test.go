@@ -15,28 +15,28 @@ import (
 
 const accuracyData = "../../docs/accuracy.csv"
 
-// accuracyTable is figures from GPUs, beside the simulated ones. Its first row names the columns.
-type accuracyTable struct {
+// table is figures from GPUs, beside the simulated ones. Its first row names the columns.
+type table struct {
 	columns []string
-	rows    []accuracyRow
+	rows    []row
 }
 
-type accuracyRow map[string]string
+type row map[string]string
 
-func readAccuracy() accuracyTable {
-	records := must.Get(csv.NewReader(strings.NewReader(files.Read(accuracyData))).ReadAll())
-	table := accuracyTable{columns: records[0]}
+func readTable(path string) table {
+	records := must.Get(csv.NewReader(strings.NewReader(files.Read(path))).ReadAll())
+	read := table{columns: records[0]}
 	for _, record := range records[1:] {
-		row := accuracyRow{}
-		for i, column := range table.columns {
-			row[column] = record[i]
+		fields := row{}
+		for i, column := range read.columns {
+			fields[column] = record[i]
 		}
-		table.rows = append(table.rows, row)
+		read.rows = append(read.rows, fields)
 	}
-	return table
+	return read
 }
 
-func (t accuracyTable) group(name string) (rows []accuracyRow) {
+func (t table) group(name string) (rows []row) {
 	for _, row := range t.rows {
 		if row["group"] == name {
 			rows = append(rows, row)
@@ -46,12 +46,14 @@ func (t accuracyTable) group(name string) (rows []accuracyRow) {
 }
 
 // percentError is that of a column against the hardware.
-func (r accuracyRow) percentError(column string) float64 {
-	return 100 * (must.Get(strconv.ParseFloat(r[column], 64))/must.Get(strconv.ParseFloat(r["hardware"], 64)) - 1)
+func (r row) percentError(column string) float64 {
+	return 100 * (r.number(column)/r.number("hardware") - 1)
 }
 
+func (r row) number(column string) float64 { return must.Get(strconv.ParseFloat(r[column], 64)) }
+
 // meanError leaves out the rows that have no figure in the column.
-func meanError(rows []accuracyRow, column string) float64 {
+func meanError(rows []row, column string) float64 {
 	var sum, count float64
 	for _, row := range rows {
 		if row[column] != "" {
@@ -63,7 +65,7 @@ func meanError(rows []accuracyRow, column string) float64 {
 }
 
 // markdownRows are the lines of the manual's table for some columns.
-func markdownRows(rows []accuracyRow, columns ...string) (text string) {
+func markdownRows(rows []row, columns ...string) (text string) {
 	for _, row := range rows {
 		text += fmt.Sprintf("| `%s` | %s |", row["name"], row["hardware"])
 		for _, column := range columns {
@@ -78,7 +80,7 @@ func markdownRows(rows []accuracyRow, columns ...string) (text string) {
 	return text
 }
 
-func markdownMeans(rows []accuracyRow, columns ...string) string {
+func markdownMeans(rows []row, columns ...string) string {
 	text := "| **Mean error** | |"
 	for _, column := range columns {
 		text += fmt.Sprintf(" **%.1f%%** |", meanError(rows, column))
@@ -87,7 +89,7 @@ func markdownMeans(rows []accuracyRow, columns ...string) string {
 }
 
 // accuracyPlot draws each program's errors as bars.
-func accuracyPlot(rows []accuracyRow) string {
+func accuracyPlot(rows []row) string {
 	const (
 		width, zero, top    = 760, 340, 56
 		bar, pitch          = 8, 34
@@ -137,7 +139,7 @@ func accuracyPlot(rows []accuracyRow) string {
 }
 
 func TestAccuracyPageShowsItsData(t *testing.T) {
-	table := readAccuracy()
+	table := readTable(accuracyData)
 	core, programs := table.group("core"), table.group("programs")
 	expect.Golden(t, "../../docs/accuracy.svg", accuracyPlot(programs))
 	expect.Contains(t, files.Read("../../docs/accuracy.md"),

@@ -90,10 +90,21 @@ var (
 	kernelSearchFunctions = []string{
 		"gpgpu_sim::select_kernel", "gpgpu_sim::get_more_cta_left", "gpgpu_sim::kernel_more_cta_left",
 	}
+	coreCode = append(withHeaders("shader", "gpu-cache", "gpu-sim", "scoreboard"),
+		"src/abstract_hardware_model.cc", "src/abstract_hardware_model.h")
+	crossbarCode = withHeaders("local_interconnect")
+	dramCode     = withHeaders("dram", "dram_sched")
 )
 
+func withHeaders(stems ...string) (paths []string) {
+	for _, stem := range stems {
+		paths = append(paths, "src/gpgpu-sim/"+stem+".cc", "src/gpgpu-sim/"+stem+".h")
+	}
+	return paths
+}
+
 func watchedNames() []string {
-	names := slices.Concat(pipelineFunctions, kernelSearchFunctions)
+	names := slices.Concat(pipelineFunctions, kernelSearchFunctions, coreCode, crossbarCode, dramCode)
 	for _, replacement := range Replacements {
 		names = append(names, replacement.Names...)
 	}

@@ -43,6 +43,9 @@ func (s *Survey) Stock() wire.Stock {
 		Everything:   !s.Differs(AllSources),
 		Pipelines:    !slices.ContainsFunc(pipelineFunctions, s.Differs),
 		KernelSearch: !slices.ContainsFunc(kernelSearchFunctions, s.Differs),
+		Cores:        !slices.ContainsFunc(coreCode, s.Differs),
+		Crossbar:     !slices.ContainsFunc(crossbarCode, s.Differs),
+		Dram:         !slices.ContainsFunc(dramCode, s.Differs),
 	}
 }
 

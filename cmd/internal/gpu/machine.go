@@ -29,6 +29,7 @@ func machineFields(machine *wire.Machine) map[string]*uint32 {
 		atomicLatencyOption:   &machine.AtomicLatency,
 		fetchBytesOption:      &machine.FetchBytes,
 		repliesOption:         &machine.RepliesInCycle,
+		"ptxplus_every_cycle": &machine.EveryCycle,
 	}
 }
 

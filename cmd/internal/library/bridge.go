@@ -40,7 +40,10 @@ func Bridge(ctx context.Context, store cache.Cache, request BridgeRequest, annou
 	}
 	// The user waits for this after each change to a header, and most of a run's time is the simulator's own.
 	flags = append(flags, "-fvisibility=hidden", "-O1")
-	parts := []part{{"timing", []string{"gpgpusim/boot.cc", "gpgpusim/timing/*.cc"}, flags}}
+	parts := []part{
+		{"timing", []string{"gpgpusim/boot.cc", "gpgpusim/timing/*.cc"}, flags},
+		{"shortcuts", []string{"gpgpusim/shortcuts/*.cc"}, flags},
+	}
 	if request.WithPTX {
 		parts = append(parts, part{"ptx", []string{"gpgpusim/ptx_*.cc"}, flags})
 	}

@@ -181,7 +181,7 @@ func (p *process) open(ctx context.Context, question *wire.OpenDevice) (wire.Set
 	if settings.Machine, err = p.configuration.Machine(); err != nil || !r.needsSimulator() {
 		return settings, err
 	}
-	settings.Bridge = r.bridge
+	settings.Bridge, settings.Logged = r.bridge, r.Log != ""
 	settings.ConfigurationDirectory, settings.FilesDirectory = p.configuration.Directory, r.Files
 	settings.Stock, p.Build, p.Modified = r.survey.Stock(), r.survey.Build, r.survey.Differs(gpgpusim.AllSources)
 	p.log.readsCounters = p.Modified

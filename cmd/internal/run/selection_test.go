@@ -8,7 +8,7 @@ import (
 
 func TestSelection(t *testing.T) {
 	for list, want := range map[string]string{
-		"3": "[3]", "2, 4-5": "[2 4 5]", "5-,1": "[1 5 6]",
+		"3": "[3]", "2, 4-5": "[2 4 5]", "5-,1": "[1 5 6]", "first": "[2]", "6,first": "[2 6]",
 		"0": "error: count from 1", "4-2": `error: "4-2"`, "": "error: not a launch", "1,,2": "error: not a launch",
 		"-3": "error: not a launch", "1-2-3": "error: not a launch",
 	} {

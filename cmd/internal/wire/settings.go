@@ -24,8 +24,10 @@ type Settings struct {
 	// ConfigurationDirectory has the files that the options name, and FilesDirectory any checkpoint to resume from.
 	ConfigurationDirectory string
 	FilesDirectory         string
-	Stock                  Stock
-	Machine                Machine
+	// Logged tells that the user keeps what the simulator prints.
+	Logged  bool
+	Stock   Stock
+	Machine Machine
 }
 
 // Machine is what the simulator's options cannot say of a GPU. With zeros the simulator stays as it is.
@@ -42,6 +44,8 @@ type Machine struct {
 	FetchBytes uint32
 	// RepliesInCycle is how many sectors a multiprocessor takes from L2 in a cycle.
 	RepliesInCycle uint32
+	// EveryCycle, unless 0, turns our shortcuts off.
+	EveryCycle uint32
 }
 
 // Stock tells what the user has left as it was in the simulator. Our shortcuts rely on that.
@@ -52,6 +56,10 @@ type Stock struct {
 	Pipelines bool
 	// KernelSearch finds nothing unless a launch has blocks to place.
 	KernelSearch bool
+	// These parts do nothing but count in a cycle in which they have no work.
+	Cores    bool
+	Crossbar bool
+	Dram     bool
 }
 
 // ValueType is what one of the simulator's options holds.

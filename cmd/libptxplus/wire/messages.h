@@ -1068,7 +1068,10 @@ struct Stock {
   bool everything{};
   bool pipelines{};
   bool kernelSearch{};
-  template <class Visit> void fields(Visit& visit) { visit(everything, pipelines, kernelSearch); }
+  bool cores{};
+  bool crossbar{};
+  bool dram{};
+  template <class Visit> void fields(Visit& visit) { visit(everything, pipelines, kernelSearch, cores, crossbar, dram); }
 };
 
 struct Machine {
@@ -1080,7 +1083,8 @@ struct Machine {
   uint32_t atomicLatency{};
   uint32_t fetchBytes{};
   uint32_t repliesInCycle{};
-  template <class Visit> void fields(Visit& visit) { visit(blocksInCycle, hashChannels, farLatency, uncachedLatency, atomicLatency, fetchBytes, repliesInCycle); }
+  uint32_t everyCycle{};
+  template <class Visit> void fields(Visit& visit) { visit(blocksInCycle, hashChannels, farLatency, uncachedLatency, atomicLatency, fetchBytes, repliesInCycle, everyCycle); }
 };
 
 struct Settings {
@@ -1098,9 +1102,10 @@ struct Settings {
   std::string bridge{};
   std::string configurationDirectory{};
   std::string filesDirectory{};
+  bool logged{};
   Stock stock{};
   Machine machine{};
-  template <class Visit> void fields(Visit& visit) { visit(gpu, cores, functional, ptx, scoreboard, cold, selective, counted, profile, traceDirectory, bridge, configurationDirectory, filesDirectory, stock, machine); }
+  template <class Visit> void fields(Visit& visit) { visit(gpu, cores, functional, ptx, scoreboard, cold, selective, counted, profile, traceDirectory, bridge, configurationDirectory, filesDirectory, logged, stock, machine); }
 };
 
 }  // namespace ptxplus::wire

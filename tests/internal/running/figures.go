@@ -29,8 +29,17 @@ type Work struct {
 	L2Accesses    int64 `json:"l2_accesses"`
 	L2Misses      int64 `json:"l2_misses"`
 	DRAMWrites    int64 `json:"dram_writes"`
+	DRAMBytes     int64 `json:"dram_bytes"`
+	Microseconds  float64
+	Stalls        Stalls
 	IPC           float64
 	CutShort      bool `json:"cut_short"`
+}
+
+// Stalls are cycles, summed over warps.
+type Stalls struct {
+	Barrier, Fence, Memory, Dependency, Fetch, Unit int64
+	NotSelected                                     int64 `json:"not_selected"`
 }
 
 type runFigures struct {

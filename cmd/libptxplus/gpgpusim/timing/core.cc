@@ -23,7 +23,30 @@ Core::Core(shader_core_ctx& core, Decoder& decoder, bool showsAddresses)
       decoder_(decoder),
       warps_(config_.max_warps_per_shader),
       pipes_(pipeLayout()),
-      copies_(showsAddresses ? warps_.size() : 0) {}
+      copies_(showsAddresses ? warps_.size() : 0),
+      users_(core.m_pipeline_reg.size() * config_.gpgpu_num_sched_per_core) {
+  static constexpr unsigned kAlways = 1;
+  for (size_t i = 0; i < core.m_fu.size(); ++i) {
+    simd_function_unit* unit = core.m_fu[i];
+    usersOf_.push_back(unit == core.m_ldst_unit ? &kAlways : &users(core.m_dispatch_port[i], unit->get_issue_reg_id()));
+  }
+}
+
+unsigned& Core::users(unsigned port, unsigned scheduler) {
+  const unsigned schedulers = config_.gpgpu_num_sched_per_core;
+  return users_[port * schedulers + (config_.sub_core_model ? scheduler % schedulers : 0)];
+}
+
+Cycle Core::attentionAt(unsigned scheduler) const {
+  if (now() <= misfetchedUntil_) return 0;
+  Cycle first = kNever;
+  for (size_t warp = scheduler; warp < warps_.size(); warp += config_.gpgpu_num_sched_per_core) {
+    if (warps_[warp].warp == nullptr) continue;
+    const Schedule& schedule = warps_[warp].schedule;
+    first = std::min(first, schedule.fenceIsOpen() ? 0 : schedule.readyAt());
+  }
+  return first;
+}
 
 const Decoded* Core::decode(const Resident& resident, const Slot* slot) {
   return slot != nullptr ? &decoder_.decode(resident.launch->grid->kernel.program, *slot) : nullptr;
@@ -82,6 +105,8 @@ void Core::placeBlock(TimedLaunch& launch, unsigned firstWarp) {
     resident.warp = &warp;
     resident.block = block;
     resident.schedule.begin(now());
+    ++runningWarps_;
+    ++changes_;
     proceed(slot, launch.grid->entry);
     core_.m_warp[slot]->set_next_pc(resident.schedule.nextPc());
   }
@@ -228,7 +253,14 @@ void Core::finishIssue(warp_inst_t& instruction) {
 
   // The schedule sees to fences.
   core_.m_warp[warp]->clear_membar();
-  if (!isSimulators(issued.unit->pipe)) {
+  ++changes_;
+  if (isSimulators(issued.unit->pipe)) {
+    ++collecting_;
+    if (issued.unit->pipe != Pipe::memory) {
+      ++computing_;
+      ++users(static_cast<const Decoded&>(issued).port, instruction.get_schd_id());
+    }
+  } else {
     warp_inst_t* executed = &instruction;
     core_.incexecstat(executed);
     core_.m_scoreboard->releaseRegisters(executed);
@@ -273,6 +305,7 @@ void Core::releaseParked(ResidentBlock& block) {
     core_.m_barriers.m_warp_at_barrier.reset(warp);
     proceed(warp, *next);
     passBarrier(warp);
+    misfetchedUntil_ = now() + 2;
     return true;
   };
   block.parked.erase(std::remove_if(block.parked.begin(), block.parked.end(), released), block.parked.end());
@@ -302,6 +335,8 @@ void Core::retire(unsigned warp) {
   Resident& resident = warps_[warp];
   resident.schedule.proceedTo(nullptr);
   resident.warp = nullptr;
+  --runningWarps_;
+  ++changes_;
   resident.block.reset();
 }
 
@@ -339,8 +374,12 @@ bool Core::end(const warp_inst_t& instruction) {
   // The scoreboard never forgets that a register was a load's, and each token is new.
   if (instruction.is_load()) core_.m_scoreboard->longopregs[instruction.warp_id()].erase(tokenOf(instruction));
   const Schedule::InFlight* flight = schedule(instruction.warp_id()).inFlight(instruction.get_uid());
+  ++changes_;
   if (flight != nullptr && flight->due != kNever) {
-    Cycle& lateness = static_cast<const Decoded*>(flight->instruction)->timing().lateness;
+    const auto& decoded = static_cast<const Decoded&>(*flight->instruction);
+    --computing_;
+    --users(decoded.port, instruction.get_schd_id());
+    Cycle& lateness = decoded.timing().lateness;
     lateness = std::min(lateness, now() - std::min(now(), flight->due));
   }
   return schedule(instruction.warp_id()).ended(instruction.get_uid(), now());

@@ -58,6 +58,19 @@ class Core {
 
   Cycle now() const { return cycleOf(simulator_); }
 
+  // What the shortcuts ask. Changes are issues, ends of instructions, warps that come or go, and cycles in
+  // which a scheduler may empty a buffer.
+  uint64_t changes() const { return changes_ + std::min(now(), misfetchedUntil_); }
+  // The first cycle in which a scheduler could do anything, unless there is a change.
+  Cycle attentionAt(unsigned scheduler) const;
+  bool hasLeavingWarps() const { return core_.m_active_warps != runningWarps_; }
+  // Whether an instruction is between issue and its unit, and whether one is bound for any unit but memory's or in it.
+  bool isCollecting() const { return collecting_ != 0; }
+  bool isComputing() const { return computing_ != 0; }
+  // The unit is named by its place among the simulator's.
+  bool mayUse(size_t unit) const { return *usersOf_[unit] != 0; }
+  void leftCollector() { --collecting_; }
+
  private:
   struct ResidentBlock {
     explicit ResidentBlock(Grid& grid) : block(grid) {}
@@ -89,6 +102,7 @@ class Core {
   void steerFetch(unsigned warp);
   void noteExits(unsigned warp);
   void retire(unsigned warp);
+  unsigned& users(unsigned port, unsigned scheduler);
 
   shader_core_ctx& core_;
   const gpgpu_sim& simulator_;
@@ -99,6 +113,16 @@ class Core {
   std::vector<warp_inst_t*> blocked_;
   // Each warp's own copies of the two instructions in its buffer, if addresses are shown.
   std::vector<std::array<warp_inst_t, 2>> copies_;
+
+  uint64_t changes_ = 0;
+  unsigned runningWarps_ = 0;
+  unsigned collecting_ = 0;
+  unsigned computing_ = 0;
+  // The instructions in flight, by the port that they issued to and by scheduler, and each unit's entry there.
+  std::vector<unsigned> users_;
+  std::vector<const unsigned*> usersOf_;
+  // Until this cycle, a warp may have other instructions in its buffer than its next.
+  Cycle misfetchedUntil_ = 0;
 };
 
 }  // namespace ptxplus::timing

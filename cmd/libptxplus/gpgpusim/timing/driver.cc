@@ -3,13 +3,13 @@
 #include <stdexcept>
 
 #include "gpgpusim/parts.h"
+#include "gpgpusim/shortcuts/shortcuts.h"
 #include "gpgpusim/timing/blocks.h"
 #include "gpgpusim/timing/inspection.h"
 #include "gpgpusim/timing/l2.h"
 #include "gpgpusim/timing/meters.h"
 #include "gpgpusim/timing/pipelines.h"
 #include "gpgpusim/timing/seam.h"
-#include "gpgpusim/timing/shortcuts.h"
 #include "gpgpusim/timing/slices.h"
 #include "occupancy.h"
 
@@ -43,6 +43,7 @@ class Driver : public TimedScheduler {
 
  private:
   TimedLaunch& begin(const Launch& launch, kernel_info_t& kernel);
+  void takeShortcuts(const wire::Settings& settings);
   void step();
   void checkForDeadlock();
   void collectFinished(std::vector<TimedResult>& results);
@@ -52,6 +53,8 @@ class Driver : public TimedScheduler {
   gpgpu_sim& simulator_ = gpu();
   timing::Launches launches_;
   const bool cold_;
+  bool skipsLatency_ = false;
+  bool printsReports_ = true;
   bool limitReached_ = false;
   const std::vector<shader_core_ctx*> simulatorCores_ = timing::simulatorCores();
   timing::Decoder decoder_;
@@ -72,7 +75,23 @@ Driver::Driver(Host& host, TimingMode mode, const wire::Settings& settings) : co
   timing::connectBlocks(cores_, launches_);
   timing::connectCores(cores_);
   timing::connectInspection(host, cores_, decoder_);
-  if (stock.kernelSearch) timing::connectShortcuts(launches_);
+  if (settings.machine.everyCycle == 0) takeShortcuts(settings);
+}
+
+void Driver::takeShortcuts(const wire::Settings& settings) {
+  const wire::Stock& stock = settings.stock;
+  if (stock.kernelSearch) shortcuts::connectKernelSearch(launches_);
+  if (stock.crossbar) shortcuts::connectCrossbar();
+  if (stock.dram) shortcuts::connectDram();
+  const gpgpu_sim_config& config = simulator_.m_config;
+  // These look at every part, again and again.
+  if (config.g_power_simulation_enabled || config.g_visualizer_enabled || config.gpu_runtime_stat_flag != 0) return;
+  if (stock.cores) {
+    shortcuts::connectPlacement(launches_);
+    shortcuts::connectCores(cores_);
+  }
+  skipsLatency_ = stock.everything;
+  printsReports_ = settings.logged || !stock.everything;
 }
 
 TimedLaunch& Driver::begin(const Launch& launch, kernel_info_t& kernel) {
@@ -125,6 +144,7 @@ void Driver::step() {
   const timing::Cycle before = timing::cycleOf(simulator_);
   simulator_.cycle();
   if (timing::cycleOf(simulator_) == before) return;
+  if (skipsLatency_) shortcuts::skipLaunchLatency(launches_);
   timing::sampleOccupancy(simulatorCores_, launches_);
   if (std::any_of(launches_.begin(), launches_.end(), [](const TimedLaunch& launch) { return launch.abandoned; })) {
     for (timing::Core& core : cores_) core.evictAbandoned();
@@ -145,9 +165,11 @@ void Driver::checkForDeadlock() {
 }
 
 TimedResult Driver::report(TimedLaunch& launch) {
-  simulator_.print_stats(launch.kernel->get_streamID());
+  shortcuts::wakeCores();
+  if (printsReports_) simulator_.print_stats(launch.kernel->get_streamID());
+  simulator_.clear_executed_kernel_info();
   simulator_.update_stats();
-  context().print_simulation_time();
+  if (printsReports_) context().print_simulation_time();
 
   TimedResult result = std::move(launch.result);
   result.timing.cycles = timing::cycleOf(simulator_) - result.timing.startCycle;

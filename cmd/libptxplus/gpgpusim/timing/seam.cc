@@ -76,6 +76,7 @@ void (*simulatorEnterUnit)(pipelined_simd_unit*, register_set&);
 
 void enterUnit(pipelined_simd_unit* unit, register_set& port) {
   simulatorEnterUnit(unit, port);
+  coreOf(unit->m_core).leftCollector();
   if (unit == unit->m_core->m_ldst_unit) return;
   fitPipeline(*unit, *unit->m_dispatch_reg);
   coreOf(unit->m_core).enteredUnit(*unit->m_dispatch_reg);

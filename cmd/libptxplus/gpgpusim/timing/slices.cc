@@ -77,8 +77,10 @@ bool goesFar(const mem_fetch& request) {
 void addPrefetch(new_addr_type sector, const mem_fetch* cause, uint64_t stream) {
   // L2 answers no one for a read of this kind.
   const mem_access_t access(L2_WR_ALLOC_R, sector, SECTOR_SIZE, false, {}, {}, sectorOf(sector), &context());
+  const unsigned core = cause != nullptr ? cause->get_sid() : 0;
+  const unsigned cluster = gpu().m_shader_config->sid_to_cluster(core);
   auto* request =
-      new mem_fetch(access, nullptr, stream, READ_PACKET_SIZE, -1, -1, -1, gpu().m_memory_config, cycleOf(gpu()));
+      new mem_fetch(access, nullptr, stream, READ_PACKET_SIZE, 0, core, cluster, gpu().m_memory_config, cycleOf(gpu()));
   if (cause != nullptr) request->m_inst.pc = cause->m_inst.pc;
   all[request->get_sub_partition_id()].prefetches.push_back(request);
   ++heldRequests;
