@@ -29,10 +29,9 @@ struct State {
 };
 std::vector<State> states;
 
+bool hasInstruction(shd_warp_t* warp) { return !warp->done_exit() && !warp->ibuffer_empty() && !warp->waiting(); }
+
 Idleness idlenessOf(const scheduler_unit& scheduler) {
-  const auto hasInstruction = [](shd_warp_t* warp) {
-    return !warp->done_exit() && !warp->ibuffer_empty() && !warp->waiting();
-  };
   const std::vector<shd_warp_t*>& warps = scheduler.m_supervised_warps;
   return std::any_of(warps.begin(), warps.end(), hasInstruction) ? waiting : empty;
 }
@@ -43,6 +42,21 @@ void schedule(scheduler_unit* scheduler) {
   Core& core = *states[scheduler->m_shader->m_sid].core;
   if (core.attentionAt(scheduler->m_id) <= core.now()) return simulatorSchedule(scheduler);
   ++scheduler->m_stats->shader_cycle_distro[idlenessOf(*scheduler)];
+}
+
+void (*simulatorOrder)(scheduler_unit*);
+
+// The scheduler stops at the first warp that issues, and it takes long to find that the others cannot.
+void order(scheduler_unit* scheduler) {
+  simulatorOrder(scheduler);
+  const Core& core = *states[scheduler->m_shader->m_sid].core;
+  std::vector<shd_warp_t*>& warps = scheduler->m_next_cycle_prioritized_warps;
+  const auto needsAttention = [&](const shd_warp_t* warp) {
+    return !warp->done_exit() && core.needsAttention(warp->get_warp_id());
+  };
+  const auto first = std::find_if(warps.begin(), warps.end(), needsAttention);
+  // If it has no instruction, those before it decide how the cycle is counted.
+  if (first != warps.end() && hasInstruction(*first)) warps.erase(warps.begin(), first);
 }
 
 void (*simulatorFetch)(shader_core_ctx*);
@@ -165,6 +179,7 @@ void connectCores(std::vector<timing::Core>& all) {
   if ((policy != "lrr" && policy != "gto") || !config.perfect_inst_const_cache || config.mem_unit_ports != 1) return;
   for (Core& core : all) states.emplace_back().core = &core;
   simulatorSchedule = redirect("_ZN14scheduler_unit5cycleEv", &schedule);
+  simulatorOrder = redirect(policy == "lrr" ? "_ZN13lrr_scheduler11order_warpsEv" : "_ZN13gto_scheduler11order_warpsEv", &order);
   simulatorFetch = redirect("_ZN15shader_core_ctx5fetchEv", &fetch);
   simulatorReadOperands = redirect("_ZN15shader_core_ctx13read_operandsEv", &readOperands);
   simulatorExecute = redirect("_ZN15shader_core_ctx7executeEv", &execute);

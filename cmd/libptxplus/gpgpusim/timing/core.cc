@@ -41,9 +41,7 @@ Cycle Core::attentionAt(unsigned scheduler) const {
   if (now() <= misfetchedUntil_) return 0;
   Cycle first = kNever;
   for (size_t warp = scheduler; warp < warps_.size(); warp += config_.gpgpu_num_sched_per_core) {
-    if (warps_[warp].warp == nullptr) continue;
-    const Schedule& schedule = warps_[warp].schedule;
-    first = std::min(first, schedule.fenceIsOpen() ? 0 : schedule.readyAt());
+    first = std::min(first, warpsAttentionAt(warp));
   }
   return first;
 }

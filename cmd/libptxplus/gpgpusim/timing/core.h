@@ -63,6 +63,7 @@ class Core {
   uint64_t changes() const { return changes_ + std::min(now(), misfetchedUntil_); }
   // The first cycle in which a scheduler could do anything, unless there is a change.
   Cycle attentionAt(unsigned scheduler) const;
+  bool needsAttention(unsigned warp) const { return now() <= misfetchedUntil_ || warpsAttentionAt(warp) <= now(); }
   bool hasLeavingWarps() const { return core_.m_active_warps != runningWarps_; }
   // Whether an instruction is between issue and its unit, and whether one is bound for any unit but memory's or in it.
   bool isCollecting() const { return collecting_ != 0; }
@@ -102,6 +103,11 @@ class Core {
   void steerFetch(unsigned warp);
   void noteExits(unsigned warp);
   void retire(unsigned warp);
+  Cycle warpsAttentionAt(size_t warp) const {
+    const Resident& resident = warps_[warp];
+    if (resident.warp == nullptr) return kNever;
+    return resident.schedule.fenceIsOpen() ? 0 : resident.schedule.readyAt();
+  }
   unsigned& users(unsigned port, unsigned scheduler);
 
   shader_core_ctx& core_;

@@ -18,8 +18,7 @@ void passThroughL2(Range range) {
   const uint64_t end = range.start + range.size;
   const uint64_t start = end - std::min(range.size, kTimesTheCache * cacheBytes);
   for (uint64_t sector = start - start % SECTOR_SIZE; sector < end; sector += SECTOR_SIZE) {
-    addrdec_t place{};
-    config.m_address_mapping.addrdec_tlx(sector, &place);
+    const addrdec_t place = placeOf(sector);
     mem_access_sector_mask_t mask;
     mask.set(sector / SECTOR_SIZE % SECTOR_CHUNCK_SIZE);
     const unsigned channel = place.sub_partition / config.m_n_sub_partition_per_memory_channel;

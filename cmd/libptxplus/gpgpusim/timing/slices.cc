@@ -219,6 +219,18 @@ void connectSlices(const wire::Machine& machine) {
   }
 }
 
+// Our own calls of the simulator's functions are not redirected.
+addrdec_t placeOf(new_addr_type address) {
+  const linear_to_raw_address_translation& mapping = gpu().m_memory_config->m_address_mapping;
+  addrdec_t place{};
+  if (slices::simulatorDecode != nullptr) {
+    slices::decodeAddress(&mapping, address, &place);
+  } else {
+    mapping.addrdec_tlx(address, &place);
+  }
+  return place;
+}
+
 void prefetch(Range range, uint64_t stream) {
   if (!slices::canPrefetch()) return;
   for (uint64_t sector = range.start - range.start % SECTOR_SIZE; sector < range.start + range.size;

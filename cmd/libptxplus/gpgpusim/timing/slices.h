@@ -9,6 +9,9 @@ namespace ptxplus::timing {
 
 void connectSlices(const wire::Machine& machine);
 
+// The channel and the slice of an address.
+addrdec_t placeOf(new_addr_type address);
+
 // Has L2 read the sectors that it lacks, on behalf of a stream.
 void prefetch(Range range, uint64_t stream);
 
