@@ -40,6 +40,7 @@ func (o *runOptions) flags() *command {
 	c.BoolVar(&o.Functional, "functional", false, "execute without timing, which needs no simulator")
 	c.BoolVar(&o.PTX, "ptx", false, "run the program's PTX instead of its machine code")
 	c.BoolVar(&o.Scoreboard, "scoreboard", false, "issue by the simulator's scoreboard, not by the SASS's schedule")
+	c.BoolVar(&o.Sample, "sample", false, "time only enough of the launches to estimate them all")
 	c.BoolVar(&o.Cold, "cold", false, "time each launch alone and with empty caches, as Nsight Compute does")
 	c.Func(
 		"launches",
@@ -84,16 +85,16 @@ func (o *runOptions) conflict() string {
 		return "the simulator runs sm_1x code by itself; `run` is for sm_50 and later"
 	case o.GPU != "" && o.Config != "":
 		return "-gpu and -config each describe a whole GPU, so give only one of them"
-	case o.Functional && o.Cold:
-		return "-cold needs a timed run"
+	case o.Functional && (o.Cold || o.Sample):
+		return "-cold and -sample need a timed run"
 	case o.Functional && o.Scoreboard:
 		return "-scoreboard needs a timed run"
 	case o.Functional && o.PTX && o.Counted:
 		return "with -ptx, -stats needs a timed run"
 	case o.Functional && o.Selection.Restricts() && o.Trace == "" && !o.Counted:
 		return "-launches and -kernels need a timed run, or -stats, -profile or -trace"
-	case o.PTX && (o.Profile || o.Scoreboard || o.Trace != "" || o.Code != ""):
-		return "-profile, -scoreboard, -trace and -code need a run of machine code"
+	case o.PTX && (o.Sample || o.Profile || o.Scoreboard || o.Trace != "" || o.Code != ""):
+		return "-sample, -profile, -scoreboard, -trace and -code need a run of machine code"
 	}
 	return ""
 }

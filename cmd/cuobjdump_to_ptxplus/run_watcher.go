@@ -33,6 +33,7 @@ func newWatcher(options *runOptions) *watcher {
 		Functional: options.Functional,
 		Scoreboard: options.Scoreboard,
 		Cold:       options.Cold,
+		Sampled:    options.Sample,
 	}
 	if options.PTX {
 		method.Mode = report.PTX

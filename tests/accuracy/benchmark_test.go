@@ -48,9 +48,11 @@ func BenchmarkAccuracy(b *testing.B) {
 // simulatedFigure is a program's total cycles, or the number that a microbenchmark prints for one multiprocessor.
 func simulatedFigure(b *testing.B, programs string, row row, mode string) string {
 	directory := b.TempDir()
-	command := exec.Command(cli.Binary(), "run", "-gpu", "V100", "-stats", directory+"/stats")
+	command := exec.Command(cli.Binary(), "run", "-stats", directory+"/stats")
 	if mode == "ptx" {
-		command.Args = append(command.Args, "-ptx")
+		command.Args = append(command.Args, "-ptx", "-config", "SM7_QV100")
+	} else {
+		command.Args = append(command.Args, "-gpu", "V100")
 	}
 	if row["figure"] != "" {
 		command.Args = append(command.Args, "-set", "gpgpu_n_clusters=1")

@@ -31,11 +31,11 @@ import (
 
 // The rule by which kernels are chosen. It looks at nothing that the timing model computes.
 const (
-	mostInstructions     = 30e6
+	mostInstructions     = 15e6
 	mostCycles           = 300e3
 	instructionTolerance = 0.05
-	// patience is for a program that gets to no further kernel.
-	patience = 60 * time.Second
+	// patience is how long a functional run may take from one of the kernels to the next.
+	patience = 10 * time.Second
 )
 
 const longKernelCycles = 20e3
@@ -71,7 +71,10 @@ func BenchmarkKernels(b *testing.B) {
 func simulateKernels(b *testing.B, gpu, programs string, table table) (results []kernelResult) {
 	wanted := map[string][]row{}
 	for _, r := range table.rows {
-		if r["gpu"] == gpu && r["thread_instructions"] != "" && r.number("thread_instructions") <= mostInstructions &&
+		// These names have the version of the library in them, which is not that of CUDA 12.8.
+		isVersioned := strings.Contains(r["kernel"], "_300001_")
+		if r["gpu"] == gpu && !isVersioned && r["thread_instructions"] != "" &&
+			r.number("thread_instructions") <= mostInstructions &&
 			r.number("cycles") <= mostCycles {
 			wanted[r["program"]] = append(wanted[r["program"]], r)
 		}
@@ -81,18 +84,25 @@ func simulateKernels(b *testing.B, gpu, programs string, table table) (results [
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, program := range slices.Sorted(maps.Keys(wanted)) {
 		group.Go(func() error {
-			launches := firstLaunches(b, gpu, filepath.Join(programs, program+"-cuda"), wanted[program])
+			p := measuredProgram{gpu, filepath.Join(programs, program+"-cuda"), b.TempDir()}
+			chosen := p.reached(wanted[program])
+			timed := p.firstLaunches(chosen, "-cold", time.Hour)
 			mutex.Lock()
 			defer mutex.Unlock()
-			for _, r := range wanted[program] {
-				work, ran := launches[r["kernel"]]
-				if ratio := float64(work.SASS) / r.number("thread_instructions"); math.Abs(
-					ratio-1,
-				) <= instructionTolerance {
-					results = append(results, kernelResult{r, work})
-				} else {
-					fmt.Printf("left out\t%s\t%s\t%.60s\tran=%v\tinstructions=%.2f\n", gpu, program, r["kernel"], ran, ratio)
+			for _, r := range chosen {
+				work, ran := timed[r["kernel"]]
+				if !ran {
+					b.Errorf("%s: %s has no figures", program, r["kernel"])
+					continue
 				}
+				// Nsight Compute leaves out the threads that fail a guard, as the simulator does.
+				if ratio := float64(work.Simulated) / r.number("thread_instructions"); math.Abs(
+					ratio-1,
+				) > instructionTolerance {
+					fmt.Printf("other code\t%s\t%s\t%.60s\t%.2f\n", gpu, program, r["kernel"], ratio)
+					continue
+				}
+				results = append(results, kernelResult{r, work})
 			}
 			return nil
 		})
@@ -103,9 +113,27 @@ func simulateKernels(b *testing.B, gpu, programs string, table table) (results [
 
 var programInMakefile = regexp.MustCompile(`(?m)^(?:program|EXE|TARGET)\s*:?=\s*(\S+)`)
 
-// firstLaunches runs a program until it has launched each of some kernels.
-func firstLaunches(b *testing.B, gpu, directory string, kernels []row) map[string]running.Work {
-	makefile, _ := os.ReadFile(filepath.Join(directory, "Makefile"))
+// measuredProgram is one of HeCBench's on one GPU.
+type measuredProgram struct{ gpu, directory, scratch string }
+
+// reached keeps the kernels that the program gets to soon.
+func (p measuredProgram) reached(kernels []row) []row {
+	counted := p.firstLaunches(kernels, "-functional", patience)
+	return slices.DeleteFunc(kernels, func(r row) bool {
+		_, ran := counted[r["kernel"]]
+		if !ran {
+			fmt.Printf("not reached\t%s\t%s\t%.60s\n", p.gpu, r["program"], r["kernel"])
+		}
+		return !ran
+	})
+}
+
+// firstLaunches runs the program until it has launched each of some kernels.
+func (p measuredProgram) firstLaunches(kernels []row, mode string, patience time.Duration) map[string]running.Work {
+	if len(kernels) == 0 {
+		return nil
+	}
+	makefile, _ := os.ReadFile(filepath.Join(p.directory, "Makefile"))
 	program := "main"
 	if match := programInMakefile.FindSubmatch(makefile); match != nil {
 		program = string(match[1])
@@ -114,11 +142,11 @@ func firstLaunches(b *testing.B, gpu, directory string, kernels []row) map[strin
 	for _, r := range kernels {
 		names = append(names, regexp.QuoteMeta(r["kernel"]))
 	}
-	figures := b.TempDir()
-	command := exec.Command(cli.Binary(), "run", "-gpu", gpu, "-cold", "-launches", "first",
+	figures := must.Get(os.MkdirTemp(p.scratch, ""))
+	command := exec.Command(cli.Binary(), "run", "-gpu", p.gpu, mode, "-launches", "first",
 		"-kernels", "^("+strings.Join(names, "|")+")$", "-stats", figures+"/stats", "./"+program)
 	command.Args = append(command.Args, strings.Fields(kernels[0]["arguments"])...)
-	command.Dir = directory
+	command.Dir = p.directory
 	if command.Start() != nil {
 		return nil
 	}

@@ -133,7 +133,10 @@ func scoreboardName(w ptxplus.Word) uint32 {
 
 func (u *registerUse) noteRead(words []ptxplus.Word) {
 	for _, w := range words {
-		u.ReadsConstant = u.ReadsConstant || w.Kind == ptxplus.Constant
+		if w.Kind == ptxplus.Constant {
+			const lineBytes, linesInBank = 64, 1024
+			u.ConstantLine = 1 + uint32(w.Index)*linesInBank + w.Number/lineBytes
+		}
 		name := scoreboardName(w)
 		if name == 0 || slices.Contains(u.Reads, name) || slices.Contains(u.Writes, name) {
 			continue

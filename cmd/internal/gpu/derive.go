@@ -36,8 +36,10 @@ const (
 const (
 	l1Stages   = 4
 	l2Stages   = 12
-	dramStages = 6
+	dramStages = 10
 )
+
+const openRowNanoseconds, readNanoseconds = 16, 16
 
 // dramTimings are HBM2's, in nanoseconds (O'Connor et al., MICRO 2017, table 2). Those of other DRAMs are much the
 // same.
@@ -48,7 +50,8 @@ var dramTimings = []struct {
 	{
 		"RRD",
 		2,
-	}, {"RCD", 16}, {"RAS", 29}, {"RP", 16}, {"RC", 45}, {"CL", 16}, {"WL", 2}, {"CDLR", 3}, {"WR", 16}, {"RTPL", 4},
+	}, {"RCD", openRowNanoseconds}, {"RAS", 29}, {"RP", 16}, {"RC", 45}, {"CL", readNanoseconds},
+	{"WL", 2}, {"CDLR", 3}, {"WR", 16}, {"RTPL", 4},
 }
 
 func whole(value float64) string { return strconv.Itoa(int(math.Round(value))) }
@@ -74,14 +77,8 @@ func (f Facts) farCycles() float64 { return max(0, f.L2FarLatency.Value-f.L2Late
 func (f Facts) dramQueueCycles() float64 {
 	// Half of the addresses are in the far half.
 	beyondL2 := f.DRAMLatency.Value - f.L2Latency.Value - f.farCycles()/2
-	nanoseconds := beyondL2 / f.LatencyClockMHz.Value * 1000
-	// A read at a random address closes one row and opens another.
-	for _, timing := range dramTimings {
-		if slices.Contains([]string{"RP", "RCD", "CL"}, timing.name) {
-			nanoseconds -= timing.nanoseconds
-		}
-	}
-	return nanoseconds*f.ClockMHz.Value/1000 - dramStages
+	// A read at a random address has to open its row.
+	return beyondL2 - (openRowNanoseconds+readNanoseconds)*f.ClockMHz.Value/1000 - dramStages
 }
 
 // checkTogether refuses facts that no configuration can have at once.
@@ -148,6 +145,7 @@ func (d *Description) coreOptions() []Option {
 		{"gpgpu_clock_domains", fmt.Sprintf("%g:%.1f:%.1[2]f:%.1f", f.ClockMHz.Value, f.l2MHz(), f.dramMHz())},
 		{"gpgpu_kernel_launch_latency", whole(f.LaunchCycles.Value)},
 		{blocksOption, whole(f.BlocksInCycle.Value)},
+		{fetchLatencyOption, whole(f.FetchLatency.Value)},
 		{"gpgpu_l1_latency", whole(f.L1Latency.Value - l1Stages)},
 		{"gpgpu_smem_latency", whole(f.SharedLatency.Value)},
 	}

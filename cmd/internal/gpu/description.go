@@ -59,6 +59,7 @@ type Facts struct {
 
 	SharedLatency number `toml:"shared_latency"`
 	L1Latency     number `toml:"l1_latency"`
+	FetchLatency  number `toml:"fetch_latency,optional"`
 
 	L2KiB          number `toml:"l2_kib"`
 	L2Latency      number `toml:"l2_latency"`
@@ -67,12 +68,10 @@ type Facts struct {
 	L2FetchBytes   number `toml:"l2_fetch_bytes,optional"`
 	AtomicCycles   number `toml:"atomic_cycles,optional"`
 
-	DRAMLatency number `toml:"dram_latency"`
-	// LatencyClockMHz is the clock at which DRAMLatency was measured.
-	LatencyClockMHz number `toml:"latency_clock_mhz"`
-	DRAMChannels    number `toml:"dram_channels"`
-	DRAMBusBits     number `toml:"dram_bus_bits"`
-	DRAMGBInSecond  number `toml:"dram_gb_in_second"`
+	DRAMLatency    number `toml:"dram_latency"`
+	DRAMChannels   number `toml:"dram_channels"`
+	DRAMBusBits    number `toml:"dram_bus_bits"`
+	DRAMGBInSecond number `toml:"dram_gb_in_second"`
 }
 
 func parseDescription(text string) (*Description, error) {

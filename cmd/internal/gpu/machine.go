@@ -12,6 +12,7 @@ import (
 const (
 	machinePrefix         = "ptxplus_"
 	blocksOption          = "ptxplus_blocks_in_cycle"
+	fetchLatencyOption    = "ptxplus_fetch_latency"
 	hashOption            = "ptxplus_hash_channels"
 	farLatencyOption      = "ptxplus_l2_far_latency"
 	uncachedLatencyOption = "ptxplus_uncached_latency"
@@ -23,6 +24,7 @@ const (
 func machineFields(machine *wire.Machine) map[string]*uint32 {
 	return map[string]*uint32{
 		blocksOption:          &machine.BlocksInCycle,
+		fetchLatencyOption:    &machine.FetchLatency,
 		hashOption:            &machine.HashChannels,
 		farLatencyOption:      &machine.FarLatency,
 		uncachedLatencyOption: &machine.UncachedLatency,

@@ -73,6 +73,9 @@ type Timing struct {
 	Cycles        int64   `json:"cycles"`
 	LaunchLatency int64   `json:"launch_latency"`
 	Microseconds  float64 `json:"microseconds"`
+	// Estimated tells that -sample has not timed all of it. Interval should then hold what timing it all would give.
+	Estimated bool      `json:"estimated"`
+	Interval  *[2]int64 `json:"cycles_interval,omitempty"`
 	// Simulated is the simulator's gpu_sim_insn, which leaves out threads that fail a guard.
 	Simulated int64 `json:"gpu_sim_insn"`
 	wire.Traffic
@@ -108,10 +111,22 @@ func (s *Stalls) UnmarshalJSON(text []byte) error {
 	return err
 }
 
+func (t *Timing) interval() [2]int64 {
+	if t.Interval == nil {
+		return [2]int64{t.Cycles, t.Cycles}
+	}
+	return *t.Interval
+}
+
 // plus gives the totals of two, without their IPC. The first may be nil.
 func (t *Timing) plus(other Timing) *Timing {
 	if t == nil {
 		return &other
+	}
+	if t.Estimated || other.Estimated {
+		// Estimates that rest on one measurement err together, so their margins add up.
+		a, b := t.interval(), other.interval()
+		other.Estimated, other.Interval = true, &[2]int64{a[0] + b[0], a[1] + b[1]}
 	}
 	other.Cycles += t.Cycles
 	other.LaunchLatency += t.LaunchLatency

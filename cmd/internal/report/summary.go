@@ -35,6 +35,8 @@ type Method struct {
 	Scoreboard bool `json:"scoreboard"`
 	// Cold is set if each timed launch ran alone, and found the caches empty.
 	Cold bool `json:"cold"`
+	// Sampled is set if -sample was given.
+	Sampled bool `json:"sampled"`
 }
 
 // Stats is a run's figures, as -stats writes them.

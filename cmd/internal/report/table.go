@@ -60,6 +60,9 @@ func (s *Summary) figures(k Kernel) string {
 
 func label(k Kernel) string {
 	name := clip(ShortName(k.Name))
+	if k.Timing != nil && k.Estimated {
+		name += fmt.Sprintf("  (estimated, %d to %d cycles)", k.Interval[0], k.Interval[1])
+	}
 	if k.Timing != nil && k.Distorted {
 		name += "  (timing is not representative)"
 	}

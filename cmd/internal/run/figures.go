@@ -8,6 +8,42 @@ import (
 	"cuobjdump_to_ptxplus/cmd/internal/wire"
 )
 
+// report passes on a launch's figures. They are an estimate if its cycles have an interval.
+func (p *process) report(figures *wire.LaunchFigures, interval *[2]int64) error {
+	kernel, err := byID(p.kernels, figures.Kernel)
+	if err != nil {
+		return err
+	}
+	launch := p.launchOf(figures, kernel)
+	if interval != nil {
+		launch.Estimated, launch.Interval = true, interval
+	}
+	p.run.listener.Launched(p.Process, launch)
+	return nil
+}
+
+func (p *process) profiled(profile *wire.LaunchProfile) wire.Plan {
+	if profile.Figures.Timing.Distorted {
+		p.run.listener.Notice("-sample times each launch alone, but some of these launches overlap")
+	}
+	return p.sampler.Profiled(profile)
+}
+
+// reportSampled comes when the process has ended, since later launches improve the estimates of earlier ones.
+func (p *process) reportSampled() error {
+	if p.sampler == nil {
+		return nil
+	}
+	// What the simulator printed is of replays, not of these launches.
+	p.log.takeCounters()
+	for _, launch := range p.sampler.Launches() {
+		if err := p.report(&launch.LaunchFigures, launch.Interval); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // launchOf joins what the library has measured with what we know of the kernel.
 func (p *process) launchOf(figures *wire.LaunchFigures, kernel *decode.Kernel) report.Launch {
 	launch := report.Launch{

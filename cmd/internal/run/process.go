@@ -17,6 +17,7 @@ import (
 	"cuobjdump_to_ptxplus/cmd/internal/gpgpusim"
 	"cuobjdump_to_ptxplus/cmd/internal/gpu"
 	"cuobjdump_to_ptxplus/cmd/internal/report"
+	"cuobjdump_to_ptxplus/cmd/internal/sample"
 	"cuobjdump_to_ptxplus/cmd/internal/system"
 	"cuobjdump_to_ptxplus/cmd/internal/wire"
 	"cuobjdump_to_ptxplus/instlist"
@@ -34,6 +35,7 @@ type process struct {
 	// The process knows these by their places here.
 	modules []*decode.Module
 	kernels []*decode.Kernel
+	sampler *sample.Sampler
 	// launched has the kernels that have been asked about.
 	launched map[*decode.Kernel]bool
 	clockKHz uint32
@@ -44,7 +46,7 @@ func (p *process) serve(ctx context.Context, connection io.ReadWriter) (err erro
 	defer func() {
 		p.run.listener.Progress(nil)
 		p.removeUnfinishedTraces()
-		err = errors.Join(err, p.log.close())
+		err = errors.Join(err, p.reportSampled(), p.log.close())
 	}()
 	reader := bufio.NewReader(connection)
 	for {
@@ -85,11 +87,7 @@ func (p *process) hear(message any) (known bool, err error) {
 	case *wire.Log:
 		err = p.log.write(m.Text)
 	case *wire.LaunchFigures:
-		kernel, err := byID(p.kernels, m.Kernel)
-		if err != nil {
-			return true, err
-		}
-		p.run.listener.Launched(p.Process, p.launchOf(m, kernel))
+		err = p.report(m, nil)
 	case *wire.Progress:
 		p.run.listener.Progress((*report.Progress)(m))
 	default:
@@ -117,6 +115,10 @@ func (p *process) answer(ctx context.Context, question any) (any, error) {
 		return p.describePlace(q)
 	case *wire.ChooseLaunch:
 		return p.choose(q)
+	case *wire.LaunchProfile:
+		return p.profiled(q), nil
+	case *wire.Checkpoint:
+		return p.sampler.Reached(q)
 	case *wire.MakeDirectory:
 		err := p.makeDirectory()
 		return wire.Text{Text: p.Files}, err
@@ -170,6 +172,7 @@ func (p *process) open(ctx context.Context, question *wire.OpenDevice) (wire.Set
 		Scoreboard:     r.Scoreboard,
 		Selective:      r.Selection.Restricts(),
 		Cold:           r.Cold,
+		Sampled:        r.Sample,
 		Counted:        r.Functional && r.Counted,
 		Profile:        r.Profile,
 		TraceDirectory: p.traces,
@@ -177,7 +180,7 @@ func (p *process) open(ctx context.Context, question *wire.OpenDevice) (wire.Set
 	if settings.GPU, err = p.configuration.Properties(p.arch); err != nil {
 		return settings, err
 	}
-	p.clockKHz = settings.GPU.ClockKHz
+	p.clockKHz, p.sampler = settings.GPU.ClockKHz, sample.New(settings.GPU)
 	if settings.Machine, err = p.configuration.Machine(); err != nil || !r.needsSimulator() {
 		return settings, err
 	}

@@ -42,6 +42,7 @@ type Options struct {
 	PTX        bool
 	Scoreboard bool
 	Cold       bool
+	Sample     bool
 	// Counted asks for the figures of a run without timing, and Profile for those of each instruction.
 	Counted, Profile bool
 	// Selection picks the launches to time and to trace.

@@ -144,12 +144,13 @@ type SlotTiming struct {
 	Scheduled bool
 	Control   Control
 	// Mistimed tells that the timing model lacks something that the instruction does.
-	Mistimed      bool
-	ReadsConstant bool
-	Kind          Kind
-	Power         Power
-	Access        Access
-	Arrival       Arrival
+	Mistimed bool
+	// ConstantLine names the cache line of its constant operand, or is 0 if it has none.
+	ConstantLine uint32
+	Kind         Kind
+	Power        Power
+	Access       Access
+	Arrival      Arrival
 	// If HasAddress, the slot's operation with the index AddressOperation has the address from its AddressOperand on.
 	// Those before it write no register, so the address can be found before the slot issues.
 	HasAddress       bool

@@ -15,6 +15,8 @@ var fromLibrary = typesByName(
 	LaunchRejected{},
 	Log{},
 	LaunchFigures{},
+	LaunchProfile{},
+	Checkpoint{},
 	Progress{},
 	HideProgress{},
 	LimitReached{},

@@ -11,6 +11,8 @@ type Settings struct {
 	Scoreboard bool
 	// Cold tells that each timed launch runs alone, and finds the caches empty.
 	Cold bool
+	// Sampled tells that each launch runs without timing first, and is then replayed as far as `run` says.
+	Sampled bool
 	// Selective tells that `run` has to be asked about each launch.
 	Selective bool
 	// Counted asks for the figures of launches although none is timed, and Profile for those of each instruction.
@@ -34,6 +36,8 @@ type Settings struct {
 type Machine struct {
 	// BlocksInCycle is the most blocks that the whole GPU starts in a cycle.
 	BlocksInCycle uint32
+	// FetchLatency is what a multiprocessor waits for the first use of a line of code or of constants.
+	FetchLatency uint32
 	// HashChannels, unless 0, scatters the addresses of a mapping that has no hash of its own.
 	HashChannels uint32
 	// These cycles are added to a request for the other half of L2, to one that bypasses L1, and to an atomic.

@@ -6,6 +6,7 @@
 #include "engine/report.h"
 #include "engine/runner.h"
 #include "engine/simulator.h"
+#include "engine/skipping.h"
 #include "linkage/confine.h"
 #include "wire/connection.h"
 
@@ -35,6 +36,8 @@ class Engine : public Device {
     Simulator simulator = settings_.bridge.empty() ? Simulator{} : loadSimulator(host, settings_);
     timed_ = std::move(simulator.timed);
     runner_ = simulator.ptx ? std::move(simulator.ptx) : makeSassRunner(host, settings_);
+    if (timed_ && !settings_.ptx && (settings_.selective || settings_.sampled))
+      skipping_.emplace(host, *timed_, settings_);
   }
 
   const Properties& properties() override { return settings_.gpu; }
@@ -52,14 +55,20 @@ class Engine : public Device {
   void start(const Launch& launch) override {
     const bool chosen =
         !settings_.selective || ask<wire::Choice>(wire::ChooseLaunch{launch.id, launch.kernel->id}).chosen;
-    TimedScheduler* timed = chosen ? timed_.get() : nullptr;
+    TimedScheduler* timed = chosen && !settings_.sampled ? timed_.get() : nullptr;
+    if (skipping_ && timed != nullptr) skipping_->warmL2();
+    for (auto& [id, other] : running_) other.overlaps = true;
+    const bool overlaps = !running_.empty();
     Running& running = running_[launch.id];
     running.launch = launch;
     running.isCounted = chosen && settings_.counted;
+    running.overlaps = overlaps;
     running.startCycle = cycles();
     // The clock of the timed launches and that of the others each go on from their sum.
-    const uint64_t clockBase = cycles() - (timed != nullptr ? timed->cycles() : runner_->cycles());
+    const uint64_t clockBase =
+        settings_.sampled ? 0 : cycles() - (timed != nullptr ? timed->cycles() : runner_->cycles());
     running.job = inside([&] { return runner_->start(running.launch, timed, chosen, clockBase); });
+    if (skipping_) skipping_->prepare(*running.job->machineGrid(), timed != nullptr, chosen && settings_.sampled);
   }
 
   std::vector<Completion> advance() override {
@@ -77,12 +86,15 @@ class Engine : public Device {
   std::optional<Standstill> standstill() override { return runner_->standstill(); }
 
   void transferred(Range range) override {
+    if (skipping_) return skipping_->transferred(range);
     if (timed_) inside([&] { timed_->transferred(range); });
   }
 
   void uploaded(Range range) override { runner_->uploaded(range); }
 
-  uint64_t cycles() override { return runner_->cycles() + (timed_ ? timed_->cycles() : 0); }
+  uint64_t cycles() override {
+    return settings_.sampled ? estimatedCycles_ : runner_->cycles() + (timed_ ? timed_->cycles() : 0);
+  }
 
  private:
   struct Running {
@@ -90,6 +102,7 @@ class Engine : public Device {
     std::unique_ptr<Job> job;
     // Its figures are reported although it is not timed.
     bool isCounted = false;
+    bool overlaps = false;
     uint64_t startCycle = 0;
     Progress::Clock::time_point started = Progress::Clock::now();
   };
@@ -121,6 +134,8 @@ class Engine : public Device {
       } else {
         job.complete();
         if (running.isCounted) reportLaunch(running.launch, job, nullptr, settings_.profile);
+        if (skipping_)
+          estimatedCycles_ += skipping_->finish(*job.machineGrid(), running.overlaps && !settings_.cold, progress_);
       }
       running_.erase(id);
     }
@@ -141,6 +156,10 @@ class Engine : public Device {
   wire::Settings settings_;
   std::unique_ptr<TimedScheduler> timed_;
   std::unique_ptr<Runner> runner_;
+  // Present if some launches of machine code are timed and some are not.
+  std::optional<Skipping> skipping_;
+  // What events measure under -sample.
+  uint64_t estimatedCycles_ = 0;
   std::map<uint64_t, Running> running_;
   Progress progress_;
 };

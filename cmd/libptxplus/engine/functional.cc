@@ -23,7 +23,9 @@ void runBlock(Block& block, Executor& executor) {
     moving = false;
     for (Warp& warp : block.warps) {
       if (warp.next() == nullptr) continue;
+      const uint64_t before = executor.instructions;
       warp.run(executor, kWarpShare);
+      warp.executed += executor.instructions - before;
       moving = moving || !warp.rests();
     }
   }
@@ -52,11 +54,16 @@ void FunctionalScheduler::takeTurn(Running& running, uint32_t place, Share& shar
   }
   const uint64_t before = executor.instructions;
   executor.clockOffset = cycles_ - before;
+  Footprint* footprint = executor.footprint.get();
+  if (footprint != nullptr) footprint->beginTurn(running.instructions, before, turns_.size(), block->multiprocessor);
   runBlock(*block, executor);
   share.instructions += executor.instructions - before;
   share.cycles += executor.cycles() - cycles_;
   if (!block->finished()) return;
   share.finishedBlocks++;
+  if (footprint != nullptr) {
+    for (const Warp& warp : block->warps) footprint->longestWarp = std::max(footprint->longestWarp, warp.executed);
+  }
   share.spareBlocks.push_back(std::move(block));
 }
 
@@ -105,6 +112,7 @@ void FunctionalScheduler::runRound(Running& running) {
     instructions += std::exchange(share.instructions, 0);
     grid.finishedBlocks += std::exchange(share.finishedBlocks, 0);
   }
+  running.instructions += instructions;
   lastRoundWasLong_ = instructions >= kWorthHelping;
   // A block that waits for its turn would wait for the whole batch before its own.
   const bool waits =

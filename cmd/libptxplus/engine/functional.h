@@ -46,6 +46,8 @@ class FunctionalScheduler {
     std::vector<Share> shares;
     // How many turns a thread takes at once.
     uint32_t batch = 1;
+    // In the rounds before this one.
+    uint64_t instructions = 0;
   };
 
   void runRound(Running& running);

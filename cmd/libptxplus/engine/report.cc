@@ -1,11 +1,25 @@
 #include "engine/report.h"
 
 #include "linkage/confine.h"
+#include "machine/executor.h"
 #include "wire/connection.h"
 
 namespace ptxplus {
 
-void reportLaunch(const Launch& launch, Job& job, TimedResult* timed, bool withSlots) {
+void countInstructions(const Grid& grid, wire::LaunchFigures& figures, CountersBySlot* slots) {
+  for (const std::unique_ptr<Executor>& executor : grid.executors) {
+    if (!executor) continue;
+    figures.warpInstructions += static_cast<int64_t>(executor->instructions);
+    executor->eachExecuted([&](const Slot& slot, int64_t threads) {
+      figures.sassInstructions += threads;
+      figures.ptxPlusInstructions += threads * slot.table().lines;
+      if (slots != nullptr) (*slots)[&slot].threads += threads;
+    });
+  }
+}
+
+wire::LaunchFigures figuresOf(const Launch& launch, TimedResult* timed, bool withSlots,
+                              const std::function<void(wire::LaunchFigures&, CountersBySlot*)>& count) {
   wire::LaunchFigures figures;
   figures.launch = launch.id;
   figures.kernel = launch.kernel->id;
@@ -13,18 +27,22 @@ void reportLaunch(const Launch& launch, Job& job, TimedResult* timed, bool withS
   figures.block = {launch.block.x, launch.block.y, launch.block.z};
   figures.sharedBytes = launch.kernel->sharedBytes + launch.dynamicSharedBytes;
   figures.stream = launch.stream;
-  std::unordered_map<const Slot*, SlotCounters> slots;
+  CountersBySlot slots;
   if (timed != nullptr) {
     figures.timed = true;
     figures.timing = timed->timing;
     slots = std::move(timed->slots);
   }
-  job.count(figures, withSlots ? &slots : nullptr);
+  count(figures, withSlots ? &slots : nullptr);
   if (withSlots) {
     for (const auto& [slot, counters] : slots) figures.slots.emplace_back(counters).address = slot->address();
   }
+  return figures;
+}
+
+void reportLaunch(const Launch& launch, Job& job, TimedResult* timed, bool withSlots) {
   flushLog();
-  tell(std::move(figures));
+  tell(figuresOf(launch, timed, withSlots, [&job](auto& figures, auto* slots) { job.count(figures, slots); }));
 }
 
 void Progress::show(const Launch& launch, uint64_t finishedBlocks, uint64_t cycles, Clock::time_point started) {

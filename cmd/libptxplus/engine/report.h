@@ -3,13 +3,22 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 
 #include "device.h"
 #include "engine/runner.h"
 
 namespace ptxplus {
 
-// `timed` is null for a launch that was only counted.
+using CountersBySlot = std::unordered_map<const Slot*, SlotCounters>;
+
+// Adds what a grid has executed to its figures, and with `slots`, to those of each instruction.
+void countInstructions(const Grid& grid, wire::LaunchFigures& figures, CountersBySlot* slots);
+
+// `timed` is null for a launch that was not timed, and `count` does what countInstructions does.
+wire::LaunchFigures figuresOf(const Launch& launch, TimedResult* timed, bool withSlots,
+                              const std::function<void(wire::LaunchFigures&, CountersBySlot*)>& count);
+
 void reportLaunch(const Launch& launch, Job& job, TimedResult* timed, bool withSlots);
 
 class Progress {

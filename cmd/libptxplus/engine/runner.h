@@ -19,6 +19,8 @@ class Job {
   virtual void count(wire::LaunchFigures& figures, std::unordered_map<const Slot*, SlotCounters>* slots) = 0;
   // Called if it has run to its end.
   virtual void complete() {}
+  // Null for PTX.
+  virtual Grid* machineGrid() { return nullptr; }
 };
 
 class Runner {

@@ -1,5 +1,6 @@
 // Runs machine code, as PTXPlus, on the library's warps.
 #include "engine/functional.h"
+#include "engine/report.h"
 #include "engine/runner.h"
 #include "engine/standstill.h"
 #include "engine/trace/trace.h"
@@ -13,22 +14,13 @@ class SassJob : public Job {
  public:
   uint64_t finishedBlocks() const override { return grid->finishedBlocks; }
   std::optional<Fault> fault() const override { return grid->fault(); }
-
   void count(wire::LaunchFigures& figures, std::unordered_map<const Slot*, SlotCounters>* slots) override {
-    for (const std::unique_ptr<Executor>& executor : grid->executors) {
-      if (!executor) continue;
-      figures.warpInstructions += static_cast<int64_t>(executor->instructions);
-      executor->eachExecuted([&](const Slot& slot, int64_t threads) {
-        figures.sassInstructions += threads;
-        figures.ptxPlusInstructions += threads * slot.table().lines;
-        if (slots != nullptr) (*slots)[&slot].threads += threads;
-      });
-    }
+    countInstructions(*grid, figures, slots);
   }
-
   void complete() override {
     if (trace) trace->complete();
   }
+  Grid* machineGrid() override { return grid.get(); }
 
   std::shared_ptr<Grid> grid;
   std::unique_ptr<KernelTrace> trace;

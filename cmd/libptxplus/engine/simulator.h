@@ -6,6 +6,7 @@
 
 #include "device.h"
 #include "engine/figures.h"
+#include "engine/history.h"
 
 class kernel_info_t;
 
@@ -36,6 +37,10 @@ class TimedScheduler {
   // cut short, and no more can run.
   virtual bool limitReached() const = 0;
   virtual void transferred(Range range) = 0;
+  // Puts lines in L2 as if they had just been used, in this order.
+  virtual void warm(const std::vector<WarmLine>& lines) = 0;
+  // The figures so far of the only launch.
+  virtual TimedResult figuresSoFar() = 0;
 };
 
 struct Simulator {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "machine/footprint.h"
 #include "machine/grid.h"
 #include "machine/order.h"
 
@@ -21,7 +22,9 @@ class alignas(64) Executor {
     std::vector<int64_t> threadSteps;
   };
 
-  explicit Executor(Grid& grid) : grid(grid) {}
+  explicit Executor(Grid& grid) : grid(grid) {
+    if (grid.leavesFootprints) footprint = std::make_unique<Footprint>(grid.snapshot.get());
+  }
 
   Grid& grid;
   // Counted once for each warp.
@@ -31,6 +34,8 @@ class alignas(64) Executor {
   uint64_t clockOffset = 0;
   // What the last step did.
   Issue issue;
+  // Null unless the grid leaves them.
+  std::unique_ptr<Footprint> footprint;
 
   Bound& bind(const Function& function);
   // Calls use(slot, threads) for each slot that it has executed.

@@ -60,7 +60,9 @@ Grid::Grid(Launch launched, Host& host, const Properties& properties)
   }
 }
 
-Grid::~Grid() = default;
+Grid::~Grid() {
+  for (const uint64_t address : borrowed) host_.heapFree(address);
+}
 
 Executor& Grid::executor(unsigned thread) {
   if (!executors[thread]) executors[thread] = std::make_unique<Executor>(*this);

@@ -18,6 +18,7 @@ namespace ptxplus {
 
 class Block;
 class Executor;
+class Snapshot;
 class Warp;
 
 // The index of a block or a thread, from its number with x fastest.
@@ -57,6 +58,14 @@ class Grid {
   // The time that launches have taken on the other of those two clocks.
   uint64_t clockBase = 0;
   Observer* observer = nullptr;
+  // Whether its executors keep footprints, and so fill the snapshot if there is one.
+  bool leavesFootprints = false;
+  std::shared_ptr<Snapshot> snapshot;
+  // A replay works on the snapshot, and has no effect on the program. What it takes from the heap is given back.
+  bool isReplay = false;
+  std::vector<uint64_t> borrowed;
+  // The kernel has run before without timing, so its code is in the caches.
+  bool hasWarmCode = false;
   uint64_t startedBlocks = 0;
   uint64_t finishedBlocks = 0;
   // One for each of the host's threads that may execute it, which makes its own when it first does.

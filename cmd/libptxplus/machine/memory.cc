@@ -71,6 +71,13 @@ Window otherWindow(Warp& warp, const wire::Access& access, unsigned lane, uint64
   badAddress(FaultKind::illegalAddress, lane, "the illegal address", address);
 }
 
+Window replayWindow(Snapshot& snapshot, Range mapped, uint64_t address, bool writes) {
+  const uint64_t page = address - address % Snapshot::kPageBytes;
+  const uint64_t start = std::max(page, mapped.start);
+  const uint64_t end = std::min(page + Snapshot::kPageBytes, mapped.start + mapped.size);
+  return {{start, end - start}, Space::global, 0, snapshot.place(page / Snapshot::kPageBytes, writes) - page};
+}
+
 [[gnu::always_inline]] inline Window windowAround(Warp& warp, const wire::Access& access, unsigned lane,
                                                   uint64_t address) {
   if ((address & (access.bytes - 1)) != 0) {
@@ -87,7 +94,8 @@ Window otherWindow(Warp& warp, const wire::Access& access, unsigned lane, uint64
   } else if (executor.deferredReach().size != 0 && !isAtomic(access)) {
     range = avoidingDeferred(executor, range, address, access.bytes);
   }
-  return {range, Space::global, 0, 0};
+  return executor.grid.isReplay ? replayWindow(*executor.grid.snapshot, range, address, writes(access))
+                                : Window{range, Space::global, 0, 0};
 }
 
 Words interleaved(Words offset, Words lane) { return offset / 4 * uint32_t{sizeof(Row)} + lane * 4 + offset % 4; }

@@ -78,9 +78,15 @@ Space spaceOf(const Grid& grid, uint64_t address);
 
 [[noreturn]] void badAddress(FaultKind kind, unsigned lane, const char* what, uint64_t address);
 
-// Adds some lanes to the instruction's access of one space, if it is being recorded.
+// Adds some lanes to the footprint, and to the instruction's access of one space if that is being recorded.
 template <class AddressOf>
 void record(Warp& warp, const wire::Access& access, Space space, Mask lanes, AddressOf addressOf) {
+  Footprint* footprint = warp.executor->footprint.get();
+  if (footprint != nullptr && space == Space::global) {
+    const bool writes = access.kind != AccessKind::load;
+    footprint->note(warp.executor->instructions, writes, LanesOf{lanes}, addressOf);
+    footprint->polls = footprint->polls || (access.ordered && !writes);
+  }
   if (warp.issue == nullptr) return;
   std::vector<Access>& accesses = warp.issue->accesses;
   auto part = std::find_if(accesses.begin(), accesses.end(), [&](const Access& other) {

@@ -50,6 +50,8 @@ class Warp {
   Block& block;
   // Counts the block's warps.
   const unsigned number;
+  // Its instructions, as far as they ran without timing.
+  uint64_t executed = 0;
   // What the last bar.red gave.
   uint32_t barrierResult = 0;
   Convergence paths;

@@ -744,7 +744,7 @@ struct SlotTiming {
   bool scheduled{};
   Control control{};
   bool mistimed{};
-  bool readsConstant{};
+  uint32_t constantLine{};
   Kind kind{};
   Power power{};
   Access access{};
@@ -757,7 +757,7 @@ struct SlotTiming {
   std::vector<SourceRegister> sources{};
   std::vector<uint8_t> results{};
   std::vector<uint8_t> kept{};
-  template <class Visit> void fields(Visit& visit) { visit(sass, unit, bytes, scheduled, control, mistimed, readsConstant, kind, power, access, arrival, hasAddress, addressOperation, addressOperand, reads, writes, sources, results, kept); }
+  template <class Visit> void fields(Visit& visit) { visit(sass, unit, bytes, scheduled, control, mistimed, constantLine, kind, power, access, arrival, hasAddress, addressOperation, addressOperand, reads, writes, sources, results, kept); }
 };
 
 struct TraceLine {
@@ -1036,6 +1036,38 @@ struct Kernel {
   template <class Visit> void fields(Visit& visit) { visit(id, name, refusal, arch, virtualArch, address, parameters, parameterBase, bank0Bytes, banks, registers, sharedBytes, sharedBase, localBytes, constantBytes, maxThreads, traceVersion); }
 };
 
+struct Stretch {
+  static constexpr const char* kName = "Stretch";
+  int64_t requests{};
+  int64_t sectors{};
+  int64_t coldSectors{};
+  template <class Visit> void fields(Visit& visit) { visit(requests, sectors, coldSectors); }
+};
+
+struct LaunchProfile {
+  static constexpr const char* kName = "LaunchProfile";
+  LaunchFigures figures{};
+  std::vector<Stretch> stretches{};
+  int64_t longestWarp{};
+  uint32_t blocksPerMultiprocessor{};
+  bool polls{};
+  template <class Visit> void fields(Visit& visit) { visit(figures, stretches, longestWarp, blocksPerMultiprocessor, polls); }
+};
+
+struct Checkpoint {
+  static constexpr const char* kName = "Checkpoint";
+  LaunchFigures figures{};
+  bool ended{};
+  template <class Visit> void fields(Visit& visit) { visit(figures, ended); }
+};
+
+struct Plan {
+  static constexpr const char* kName = "Plan";
+  int64_t timeUntil{};
+  int64_t cycles{};
+  template <class Visit> void fields(Visit& visit) { visit(timeUntil, cycles); }
+};
+
 struct Properties {
   static constexpr const char* kName = "Properties";
   std::string name{};
@@ -1077,6 +1109,7 @@ struct Stock {
 struct Machine {
   static constexpr const char* kName = "Machine";
   uint32_t blocksInCycle{};
+  uint32_t fetchLatency{};
   uint32_t hashChannels{};
   uint32_t farLatency{};
   uint32_t uncachedLatency{};
@@ -1084,7 +1117,7 @@ struct Machine {
   uint32_t fetchBytes{};
   uint32_t repliesInCycle{};
   uint32_t everyCycle{};
-  template <class Visit> void fields(Visit& visit) { visit(blocksInCycle, hashChannels, farLatency, uncachedLatency, atomicLatency, fetchBytes, repliesInCycle, everyCycle); }
+  template <class Visit> void fields(Visit& visit) { visit(blocksInCycle, fetchLatency, hashChannels, farLatency, uncachedLatency, atomicLatency, fetchBytes, repliesInCycle, everyCycle); }
 };
 
 struct Settings {
@@ -1095,6 +1128,7 @@ struct Settings {
   bool ptx{};
   bool scoreboard{};
   bool cold{};
+  bool sampled{};
   bool selective{};
   bool counted{};
   bool profile{};
@@ -1105,7 +1139,7 @@ struct Settings {
   bool logged{};
   Stock stock{};
   Machine machine{};
-  template <class Visit> void fields(Visit& visit) { visit(gpu, cores, functional, ptx, scoreboard, cold, selective, counted, profile, traceDirectory, bridge, configurationDirectory, filesDirectory, logged, stock, machine); }
+  template <class Visit> void fields(Visit& visit) { visit(gpu, cores, functional, ptx, scoreboard, cold, sampled, selective, counted, profile, traceDirectory, bridge, configurationDirectory, filesDirectory, logged, stock, machine); }
 };
 
 }  // namespace ptxplus::wire

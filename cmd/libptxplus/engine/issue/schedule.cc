@@ -15,6 +15,7 @@ std::optional<Stall> Schedule::stall(Cycle now) const {
   if (now < stallEnd_) return Stall::dependency;
   if (now < operandsEnd_.memory) return Stall::memory;
   if (now < operandsEnd_.other) return Stall::dependency;
+  if (now < arrival_) return Stall::fetch;
   return std::nullopt;
 }
 
@@ -59,7 +60,7 @@ void Schedule::chargeStalls(SlotCounters& waiting, Cycle now) {
   charge(&waiting, Stall::dependency, stallEnd_);
   charge(&waiting, Stall::memory, operandsEnd_.memory);
   charge(&waiting, Stall::dependency, operandsEnd_.other);
-  charge(&waiting, Stall::fetch, fetchedAt_);
+  charge(&waiting, Stall::fetch, std::max(fetchedAt_, arrival_));
   charge(&waiting, Stall::unit, charged + std::max(offers_, 1U) - 1);
   charge(&waiting, Stall::notSelected, now);
 }
@@ -111,6 +112,7 @@ void Schedule::issued(const InFlight& flight, const std::optional<Wait>& wait, C
 
 void Schedule::proceedTo(const Instruction* next) {
   next_ = next;
+  arrival_ = 0;
   if (next != nullptr) nextPc_ = next->pc;
   update();
 }
@@ -176,6 +178,11 @@ bool Schedule::ended(unsigned id, Cycle cycle) {
   return true;
 }
 
+void Schedule::arrivesAt(Cycle cycle) {
+  arrival_ = cycle;
+  readyAt_ = std::max(readyAt_, cycle);
+}
+
 void Schedule::waitAtBarrier(Cycle end) {
   barrierEnd_ = end;
   update();
@@ -199,7 +206,7 @@ void Schedule::update() {
     operandsEnd_ = counters_.zeroAt(next_->control().waitMask);
     operandsEnd_.other = std::max(operandsEnd_.other, lateResultsEnd());
   }
-  readyAt_ = std::max({stallEnd_, barrierEnd_, fenceEnd_, operandsEnd_.memory, operandsEnd_.other});
+  readyAt_ = std::max({stallEnd_, barrierEnd_, fenceEnd_, operandsEnd_.memory, operandsEnd_.other, arrival_});
 }
 
 }  // namespace ptxplus::timing

@@ -45,6 +45,9 @@ class Schedule {
 
   // These tell why the next instruction has not issued yet.
   void fetched(Cycle now) { fetchedAt_ = now + 1; }
+  // Whether the instruction has been looked up in the front caches, and when they have it.
+  bool isLookedUp() const { return arrival_ != 0; }
+  void arrivesAt(Cycle cycle);
   void collided(Cycle now);
   void offered() { ++offers_; }
 
@@ -103,6 +106,7 @@ class Schedule {
   Cycle fenceEnd_ = 0;
   DependenceCounters::Ends operandsEnd_;
   Cycle fetchedAt_ = 0;
+  Cycle arrival_ = 0;
 };
 
 }  // namespace ptxplus::timing

@@ -16,13 +16,14 @@ bool copiesAsynchronously(const Issue& issue) {
 
 }  // namespace
 
-Core::Core(shader_core_ctx& core, Decoder& decoder, bool showsAddresses)
+Core::Core(shader_core_ctx& core, Decoder& decoder, bool showsAddresses, unsigned fetchLatency)
     : core_(core),
       simulator_(gpu()),
       config_(*core.get_config()),
       decoder_(decoder),
       warps_(config_.max_warps_per_shader),
       pipes_(pipeLayout()),
+      frontCaches_(fetchLatency),
       copies_(showsAddresses ? warps_.size() : 0),
       users_(core.m_pipeline_reg.size() * config_.gpgpu_num_sched_per_core) {
   static constexpr unsigned kAlways = 1;
@@ -96,6 +97,7 @@ void Core::placeBlock(TimedLaunch& launch, unsigned firstWarp) {
   const auto block = std::make_shared<ResidentBlock>(*launch.grid);
   block->block.start(launch.grid->startedBlocks++, core_.get_sid(), firstWarp);
   launch.kernel->increment_cta_id();
+  if (std::exchange(latestLaunch_, launch.result.launch) != launch.result.launch) frontCaches_.dropConstants();
   for (Warp& warp : block->block.warps) {
     const unsigned slot = firstWarp + warp.number;
     Resident& resident = warps_[slot];

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "engine/issue/front_caches.h"
 #include "engine/issue/pipes.h"
 #include "engine/issue/schedule.h"
 #include "gpgpusim/timing/decoder.h"
@@ -16,13 +17,14 @@ namespace ptxplus::timing {
 class Core {
  public:
   // With `showsAddresses`, a memory instruction has its addresses from when it is a warp's next until it ends.
-  Core(shader_core_ctx& core, Decoder& decoder, bool showsAddresses);
+  Core(shader_core_ctx& core, Decoder& decoder, bool showsAddresses, unsigned fetchLatency);
 
   void placeBlock(TimedLaunch& launch, unsigned firstWarp);
   unsigned blocksOf(const TimedLaunch& launch) const;
   // Lets the warps of abandoned launches leave.
   void evictAbandoned();
   bool hasSleeper() const;
+  void dropCode() { frontCaches_.dropCode(); }
 
   // The front end.
   const warp_inst_t* fetch(unsigned warp, address_type pc);
@@ -35,6 +37,10 @@ class Core {
   bool isReady(unsigned warp) {
     Resident& resident = warps_[warp];
     if (resident.schedule.fenceIsOpen()) closeFence(warp);
+    if (now() >= resident.schedule.readyAt() && !resident.schedule.isLookedUp()) {
+      resident.schedule.arrivesAt(
+          frontCaches_.arrival(*resident.schedule.next(), resident.launch->grid->hasWarmCode, now()));
+    }
     return now() >= resident.schedule.readyAt() && !resident.launch->abandoned;
   }
   // A scheduler has found the warp ready. If its unit is busy, the unit's port seems full until openPort.
@@ -116,6 +122,9 @@ class Core {
   Decoder& decoder_;
   std::vector<Resident> warps_;
   Pipes pipes_;
+  FrontCaches frontCaches_;
+  // The number of the launch whose block came last.
+  uint64_t latestLaunch_ = 0;
   std::vector<warp_inst_t*> blocked_;
   // Each warp's own copies of the two instructions in its buffer, if addresses are shown.
   std::vector<std::array<warp_inst_t, 2>> copies_;

@@ -23,9 +23,9 @@ void describeRegisters(Decoded& decoded) {
   for (size_t i = 0; i < facts.sources.size() && i < MAX_REG_OPERANDS; ++i) {
     instruction.arch_reg.src[i] = facts.sources[i].number;
   }
-  instruction.const_cache_operand = facts.readsConstant;
+  instruction.const_cache_operand = facts.constantLine != 0;
   instruction.num_regs = facts.sources.size() + facts.results.size();
-  instruction.num_operands = instruction.num_regs + (facts.readsConstant ? 1 : 0);
+  instruction.num_operands = instruction.num_regs + (instruction.const_cache_operand ? 1 : 0);
 
   std::fill(std::begin(instruction.in), std::end(instruction.in), 0);
   std::fill(std::begin(instruction.out), std::end(instruction.out), 0);

@@ -40,6 +40,8 @@ class Driver : public TimedScheduler {
   uint64_t cycles() const override { return timing::cycleOf(simulator_); }
   bool limitReached() const override { return limitReached_; }
   void transferred(Range range) override { timing::passThroughL2(range); }
+  void warm(const std::vector<WarmLine>& lines) override { timing::warmL2(lines); }
+  TimedResult figuresSoFar() override { return resultOf(launches_.front()); }
 
  private:
   TimedLaunch& begin(const Launch& launch, kernel_info_t& kernel);
@@ -48,6 +50,7 @@ class Driver : public TimedScheduler {
   void checkForDeadlock();
   void collectFinished(std::vector<TimedResult>& results);
   void cutShort(std::vector<TimedResult>& results);
+  TimedResult resultOf(const TimedLaunch& launch) const;
   TimedResult report(TimedLaunch& launch);
 
   gpgpu_sim& simulator_ = gpu();
@@ -70,7 +73,9 @@ Driver::Driver(Host& host, TimingMode mode, const wire::Settings& settings) : co
   timing::connectCounters(launches_);
   if (mode == TimingMode::ptx) return;
   if (simulator_.m_shader_config->warp_size != kLanes) throw std::runtime_error("SASS needs warps of 32 threads");
-  for (shader_core_ctx* core : simulatorCores_) cores_.emplace_back(*core, decoder_, !stock.everything);
+  for (shader_core_ctx* core : simulatorCores_) {
+    cores_.emplace_back(*core, decoder_, !stock.everything, settings.machine.fetchLatency);
+  }
   timing::preparePipelines(stock.pipelines);
   timing::connectBlocks(cores_, launches_);
   timing::connectCores(cores_);
@@ -100,7 +105,10 @@ TimedLaunch& Driver::begin(const Launch& launch, kernel_info_t& kernel) {
     simulator_.set_cache_config(kernel.name());
     // The simulator's own flush drops only the dirty lines, and only in some slices.
     if (cold_ || simulator_.m_config.gpgpu_flush_l2_cache) timing::emptyL2();
-    for (size_t core = 0; cold_ && core < simulatorCores_.size(); ++core) emptyL1(*simulatorCores_[core]);
+  }
+  if (cold_) {
+    for (shader_core_ctx* core : simulatorCores_) emptyL1(*core);
+    for (timing::Core& core : cores_) core.dropCode();
   }
   // The simulator marks each instruction and request with its stream, which tells whose it is.
   // The branches of a graph overlap in one stream, so they get numbers that no stream has.
@@ -164,14 +172,8 @@ void Driver::checkForDeadlock() {
   simulator_.gpu_deadlock = false;
 }
 
-TimedResult Driver::report(TimedLaunch& launch) {
-  shortcuts::wakeCores();
-  if (printsReports_) simulator_.print_stats(launch.kernel->get_streamID());
-  simulator_.clear_executed_kernel_info();
-  simulator_.update_stats();
-  if (printsReports_) context().print_simulation_time();
-
-  TimedResult result = std::move(launch.result);
+TimedResult Driver::resultOf(const TimedLaunch& launch) const {
+  TimedResult result = launch.result;
   result.timing.cycles = timing::cycleOf(simulator_) - result.timing.startCycle;
   result.timing.launchLatency = std::min(result.timing.launchLatency, result.timing.cycles);
   if (launch.warpSlotCycles > 0) {
@@ -189,6 +191,17 @@ TimedResult Driver::report(TimedLaunch& launch) {
       result.timing.stalls[reason] += counters.stalls[reason];
   }
   for (const auto& [name, value] : launch.counters) result.timing.counters.push_back({name, value});
+  return result;
+}
+
+TimedResult Driver::report(TimedLaunch& launch) {
+  shortcuts::wakeCores();
+  if (printsReports_) simulator_.print_stats(launch.kernel->get_streamID());
+  simulator_.clear_executed_kernel_info();
+  simulator_.update_stats();
+  if (printsReports_) context().print_simulation_time();
+
+  TimedResult result = resultOf(launch);
   // The simulator keeps these for ever.
   simulator_.gpu_kernel_time.at(launch.kernel->get_streamID()).erase(launch.kernel->get_uid());
   for (shader_core_ctx* core : simulatorCores_) {

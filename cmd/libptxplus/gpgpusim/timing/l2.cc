@@ -2,11 +2,38 @@
 
 #include <algorithm>
 
-#include "gpgpusim/simulator.h"
+#include "gpgpusim/timing/launch.h"
 #include "gpgpusim/timing/slices.h"
 #include "src/gpgpu-sim/l2cache.h"
 
 namespace ptxplus::timing {
+namespace {
+
+// Returns the line that has the sector now, or null.
+cache_block_t* insert(uint64_t sector) {
+  const memory_config& config = *gpu().m_memory_config;
+  const addrdec_t place = placeOf(sector);
+  const mem_access_sector_mask_t mask = sectorOf(sector);
+  const unsigned channel = place.sub_partition / config.m_n_sub_partition_per_memory_channel;
+  gpu().m_memory_partition_unit[channel]->handle_memcpy_to_gpu(sector, place.sub_partition, mask);
+  const memory_sub_partition& slice = *gpu().m_memory_sub_partition[place.sub_partition];
+  tag_array& tags = *slice.m_L2cache->m_tag_array;
+  unsigned index = 0;
+  if (tags.probe(sector, index, mask, false, true) != HIT) return nullptr;
+  // The simulator leaves a line that was there already as old as it was.
+  tags.get_block(index)->set_last_access_time(static_cast<unsigned>(cycleOf(gpu()) + slice.m_memcpy_cycle_offset),
+                                              mask);
+  return tags.get_block(index);
+}
+
+void makeDirty(uint64_t sector, cache_block_t& line) {
+  if (!line.is_modified_line())
+    gpu().m_memory_sub_partition[placeOf(sector).sub_partition]->m_L2cache->m_tag_array->inc_dirty();
+  line.set_status(MODIFIED, sectorOf(sector));
+  line.set_byte_mask(mem_access_byte_mask_t(UINT32_MAX) << sector % MAX_MEMORY_ACCESS_SIZE);
+}
+
+}  // namespace
 
 // The simulator's perf_memcpy_to_gpu cuts addresses to 32 bits.
 void passThroughL2(Range range) {
@@ -17,12 +44,21 @@ void passThroughL2(Range range) {
   const uint64_t cacheBytes = uint64_t{config.m_L2_config.get_total_size_inKB()} * 1024 * config.m_n_mem_sub_partition;
   const uint64_t end = range.start + range.size;
   const uint64_t start = end - std::min(range.size, kTimesTheCache * cacheBytes);
-  for (uint64_t sector = start - start % SECTOR_SIZE; sector < end; sector += SECTOR_SIZE) {
-    const addrdec_t place = placeOf(sector);
-    mem_access_sector_mask_t mask;
-    mask.set(sector / SECTOR_SIZE % SECTOR_CHUNCK_SIZE);
-    const unsigned channel = place.sub_partition / config.m_n_sub_partition_per_memory_channel;
-    gpu().m_memory_partition_unit[channel]->handle_memcpy_to_gpu(sector, place.sub_partition, mask);
+  for (uint64_t sector = start - start % SECTOR_SIZE; sector < end; sector += SECTOR_SIZE) insert(sector);
+}
+
+void warmL2(const std::vector<WarmLine>& lines) {
+  const l2_cache_config& config = gpu().m_memory_config->m_L2_config;
+  if (config.disabled()) return;
+  for (const WarmLine& warm : lines) {
+    for (unsigned i = 0; i < SECTOR_CHUNCK_SIZE; ++i) {
+      if ((warm.touched >> i & 1) == 0) continue;
+      const uint64_t sector = warm.address + uint64_t{i} * SECTOR_SIZE;
+      cache_block_t* line = insert(sector);
+      if (line != nullptr && (warm.written >> i & 1) != 0 && config.m_write_policy == WRITE_BACK)
+        makeDirty(sector, *line);
+    }
+    warmFarCopy(warm);
   }
 }
 

@@ -1,7 +1,7 @@
 // What happens to L2 between launches.
 #pragma once
 
-#include "device.h"
+#include "engine/history.h"
 
 namespace ptxplus::timing {
 
@@ -9,5 +9,7 @@ namespace ptxplus::timing {
 void passThroughL2(Range range);
 
 void emptyL2();
+
+void warmL2(const std::vector<WarmLine>& lines);
 
 }  // namespace ptxplus::timing

@@ -86,6 +86,16 @@ cache_operator_type cacheOperator(const wire::Access& access) {
   return access.kind == AccessKind::store ? CACHE_WRITE_BACK : CACHE_ALL;
 }
 
+// A GPU's L1 knows which bytes of a sector it has. The simulator's would fetch a partly written sector from memory when
+// a thread reads its own word back.
+void fillSectors(std::list<mem_access_t>& stores) {
+  for (mem_access_t& store : stores) {
+    for (unsigned byte = 0; byte < MAX_MEMORY_ACCESS_SIZE; ++byte) {
+      store.m_byte_mask[byte] = store.m_sector_mask[byte / SECTOR_SIZE];
+    }
+  }
+}
+
 // Appends an access's requests to `requests`.
 void cacheRequests(warp_inst_t& instruction, const Access& access, const Windows& windows,
                    std::list<mem_access_t>& requests) {
@@ -93,6 +103,7 @@ void cacheRequests(warp_inst_t& instruction, const Access& access, const Windows
   for (unsigned part = 0; part < access.bytes; part += instruction.data_size) {
     setAddresses(instruction, access, windows, part);
     generate(instruction, access.lanes);
+    if (access.space == Space::local && access.kind == AccessKind::store) fillSectors(instruction.m_accessq);
     requests.splice(requests.begin(), instruction.m_accessq);
   }
 }

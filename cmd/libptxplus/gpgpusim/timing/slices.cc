@@ -12,8 +12,6 @@ namespace ptxplus::timing {
 namespace slices {
 namespace {
 
-constexpr unsigned kLineBytes = SECTOR_SIZE * SECTOR_CHUNCK_SIZE;
-
 wire::Machine machine;
 
 struct Slice {
@@ -25,10 +23,6 @@ struct Slice {
 };
 std::vector<Slice> all;
 size_t heldRequests = 0;
-
-mem_access_sector_mask_t sectorOf(new_addr_type address) {
-  return mem_access_sector_mask_t().set(address / SECTOR_SIZE % SECTOR_CHUNCK_SIZE);
-}
 
 // The channels.
 
@@ -74,14 +68,12 @@ bool goesFar(const mem_fetch& request) {
 
 // Prefetches.
 
-void addPrefetch(new_addr_type sector, const mem_fetch* cause, uint64_t stream) {
+void addPrefetch(new_addr_type sector, const mem_fetch& cause) {
   // L2 answers no one for a read of this kind.
   const mem_access_t access(L2_WR_ALLOC_R, sector, SECTOR_SIZE, false, {}, {}, sectorOf(sector), &context());
-  const unsigned core = cause != nullptr ? cause->get_sid() : 0;
-  const unsigned cluster = gpu().m_shader_config->sid_to_cluster(core);
-  auto* request =
-      new mem_fetch(access, nullptr, stream, READ_PACKET_SIZE, 0, core, cluster, gpu().m_memory_config, cycleOf(gpu()));
-  if (cause != nullptr) request->m_inst.pc = cause->m_inst.pc;
+  auto* request = new mem_fetch(access, nullptr, cause.m_streamID, READ_PACKET_SIZE, cause.get_wid(), cause.get_sid(),
+                                cause.get_tpc(), gpu().m_memory_config, cycleOf(gpu()));
+  request->m_inst.pc = cause.m_inst.pc;
   all[request->get_sub_partition_id()].prefetches.push_back(request);
   ++heldRequests;
 }
@@ -120,7 +112,7 @@ cache_request_status access(l2_cache* cache, new_addr_type address, mem_fetch* r
   if (!was_read_sent(events)) return status;
   const new_addr_type first = address - address % machine.fetchBytes;
   for (new_addr_type sector = first; sector < first + machine.fetchBytes; sector += SECTOR_SIZE) {
-    if (asked.count(sector) == 0 && lacks(*cache, sector)) addPrefetch(sector, request, request->get_streamID());
+    if (asked.count(sector) == 0 && lacks(*cache, sector)) addPrefetch(sector, *request);
   }
   return status;
 }
@@ -204,7 +196,7 @@ void connectSlices(const wire::Machine& machine) {
     farCopies.fill(std::vector<FarCopy>(std::max<size_t>(lines / 2, 1)));
   }
   if (machine.fetchBytes > SECTOR_SIZE && !canPrefetch()) {
-    reportNotice("this L2 cannot prefetch, so it reads one sector for each miss, and no code at a launch");
+    reportNotice("this L2 cannot prefetch, so it reads one sector for each miss");
     slices::machine.fetchBytes = 0;
   }
   if (slices::machine.fetchBytes > SECTOR_SIZE) {
@@ -231,11 +223,15 @@ addrdec_t placeOf(new_addr_type address) {
   return place;
 }
 
-void prefetch(Range range, uint64_t stream) {
-  if (!slices::canPrefetch()) return;
-  for (uint64_t sector = range.start - range.start % SECTOR_SIZE; sector < range.start + range.size;
-       sector += SECTOR_SIZE) {
-    slices::addPrefetch(sector, nullptr, stream);
+void warmFarCopy(const WarmLine& line) {
+  if (slices::machine.farLatency == 0) return;
+  const unsigned far = 1 - placeOf(line.address).chip % 2;
+  const new_addr_type number = line.address / kLineBytes;
+  slices::FarCopy& copy = slices::copyOf(far, number);
+  if ((line.readers >> far & 1) != 0) {
+    copy = {number, line.touched};
+  } else if (copy.line == number && line.written != 0) {
+    copy = {};
   }
 }
 

@@ -2,7 +2,7 @@
 // The caches, the interconnect and DRAM that serve the requests stay the simulator's.
 #pragma once
 
-#include "device.h"
+#include "engine/history.h"
 #include "gpgpusim/simulator.h"
 
 namespace ptxplus::timing {
@@ -12,9 +12,11 @@ void connectSlices(const wire::Machine& machine);
 // The channel and the slice of an address.
 addrdec_t placeOf(new_addr_type address);
 
-// Has L2 read the sectors that it lacks, on behalf of a stream.
-void prefetch(Range range, uint64_t stream);
+inline mem_access_sector_mask_t sectorOf(new_addr_type address) {
+  return mem_access_sector_mask_t().set(address / SECTOR_SIZE % SECTOR_CHUNCK_SIZE);
+}
 
+void warmFarCopy(const WarmLine& line);
 // Empties what each half of L2 keeps of the other.
 void forgetFarCopies();
 

@@ -26,7 +26,7 @@ void print(Execution e) {
   for (const unsigned lane : LanesOf{e.lanes()}) {
     if (e.wide(1, lane) == 0) continue;
     const Formatted formatted = formatMessage(readerOf(e, lane), e.wide(1, lane), e.wide(3, lane));
-    grid.withHost([&](Host& host) { host.print(formatted.text); });
+    if (!grid.isReplay) grid.withHost([&](Host& host) { host.print(formatted.text); });
     results[lane] = formatted.arguments;
   }
   e.write(0, results);
@@ -40,18 +40,23 @@ void failAssertion(Execution e) {
     const std::string message = text(2) + ":" + std::to_string(e.wide(4, lane)) + ": " + text(6) +
                                 ": block: " + describe(e.warp.block.index) + ", thread: " + describe(thread) +
                                 " Assertion `" + text(0) + "` failed.\n";
-    grid.withHost([&](Host& host) { host.printError(message); });
+    if (!grid.isReplay) grid.withHost([&](Host& host) { host.printError(message); });
   }
   throw LaneFault{FaultKind::assertion, firstOf(e.lanes()), "a failed assertion"};
 }
 
 void allocate(Execution e) {
-  gridInTurn(e).withHost(
-      [e](Host& host) { e.computeEachLane([&](unsigned lane) { return host.heapAllocate(e.wide(2, lane)); }); });
+  Grid& grid = gridInTurn(e);
+  e.computeEachLane([&](unsigned lane) {
+    const uint64_t address = grid.withHost([&](Host& host) { return host.heapAllocate(e.wide(2, lane)); });
+    if (grid.isReplay && address != 0) grid.borrowed.push_back(address);
+    return address;
+  });
 }
 
 void release(Execution e) {
   Grid& grid = gridInTurn(e);
+  if (grid.isReplay) return;
   for (const unsigned lane : LanesOf{e.lanes()}) {
     const uint64_t pointer = e.wide(0, lane);
     if (pointer != 0 && !grid.withHost([pointer](Host& host) { return host.heapFree(pointer); })) {

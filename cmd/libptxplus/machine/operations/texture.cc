@@ -106,7 +106,8 @@ Mask readWholeTexels(Execution e) {
   const bool isSimple =
       image.levels.size() == 1 && !image.cubemap && image.channelBits == 32 && !image.normalizedValues;
   const bool readsAlike = (isIndex || lookup.sampling == wire::Sampling::level) && lookup.axes == image.dimensions;
-  if (e.warp.issue != nullptr || !isSimple || !readsAlike || lookup.layered || lookup.cube) return e.lanes();
+  const bool isWatched = e.warp.issue != nullptr || e.warp.executor->footprint;
+  if (isWatched || !isSimple || !readsAlike || lookup.layered || lookup.cube) return e.lanes();
 
   Mask lanes = lanesWith(e.row(9), lanesWith(e.row(4), e.lanes(), e.first(4)), 0);
   if (isIndex) lanes = lanesWith(e.row(10), lanes, 0);
@@ -191,6 +192,9 @@ void readTexture(Execution e) {
       access.lanes |= Mask{1} << lane;
       access.addresses[lane] = address;
     }
+    if (Footprint* footprint = e.warp.executor->footprint.get()) {
+      footprint->note(e.warp.executor->instructions, false, LanesOf{1}, [address](unsigned) { return address; });
+    }
     return locate(e.warp, Space::global, lane, address, bytes);
   };
   for (const unsigned each : LanesOf{readWholeTexels(e)}) {
@@ -232,7 +236,7 @@ void loadSurface(Execution e) {
 
 void storeSurface(Execution e) {
   accessSurface(e, 0, [e](unsigned lane, uint8_t* bytes) {
-    std::memcpy(bytes, colorAt(e, 5, lane).data(), e.modifiers().access.bytes);
+    if (!e.warp.block.grid.isReplay) std::memcpy(bytes, colorAt(e, 5, lane).data(), e.modifiers().access.bytes);
   });
 }
 

@@ -1,0 +1,36 @@
+// A run in which some launches of machine code are not timed. They still warm the caches, and under -sample they are
+// replayed on the timing model as far as `run` asks.
+#pragma once
+
+#include <set>
+
+#include "engine/history.h"
+#include "engine/report.h"
+
+namespace ptxplus {
+
+class Skipping {
+ public:
+  Skipping(Host& host, TimedScheduler& timed, const wire::Settings& settings)
+      : host_(host), timed_(timed), settings_(settings), history_(settings.gpu.l2Bytes) {}
+
+  // It comes before the grid's first instruction.
+  void prepare(Grid& grid, bool isTimed, bool isSampled);
+  // The grid has run to its end, perhaps beside others. It returns the estimate of a sampled one's cycles, or else 0.
+  uint64_t finish(Grid& grid, bool overlapped, Progress& progress);
+  void transferred(Range range);
+  // Brings L2 up to date, for a launch that is about to be timed.
+  void warmL2();
+
+ private:
+  uint64_t sample(const Grid& grid, const Footprint& footprint, bool overlapped, Progress& progress);
+  uint64_t replay(const Grid& original, wire::Plan plan, Progress& progress);
+
+  Host& host_;
+  TimedScheduler& timed_;
+  const wire::Settings& settings_;
+  History history_;
+  std::set<const Kernel*> launched_;
+};
+
+}  // namespace ptxplus

@@ -1,0 +1,82 @@
+// What a launch touches of global memory while it runs without timing. That tells what it leaves in L2, and how much
+// it resembles other launches.
+#pragma once
+
+#include <array>
+#include <unordered_map>
+#include <vector>
+
+#include "machine/snapshot.h"
+
+namespace ptxplus {
+
+constexpr unsigned kSectorBytes = 32;
+constexpr unsigned kLineBytes = 128;
+constexpr unsigned kLinesInPage = Snapshot::kPageBytes / kLineBytes;
+
+// The use of a line. The first two have a bit for each sector.
+struct LineUse {
+  uint8_t touched = 0;
+  uint8_t written = 0;
+  // A bit for the even multiprocessors and one for the odd, if they have read it since it was written.
+  uint8_t readers = 0;
+};
+
+// Each of the host's threads keeps its own.
+class Footprint {
+ public:
+  // Time is how far the launch has come, in ticks of so many instructions of warps.
+  static constexpr unsigned kTickInstructions = 1024;
+  using Tick = uint32_t;
+
+  struct Line : LineUse {
+    Tick first = 0;
+    Tick last = 0;
+  };
+  struct Page {
+    std::array<Line, kLinesInPage> lines;
+    bool isSaved = false;
+  };
+
+  // Unless the snapshot is null, it gets each page before that is first written.
+  explicit Footprint(Snapshot* snapshot) : snapshot_(snapshot) {}
+
+  // A block begins its turn, beside so many others. Together they advance the launch that many times as fast.
+  void beginTurn(uint64_t launchInstructions, uint64_t ownInstructions, uint64_t turns, unsigned multiprocessor);
+  // One access of a warp. `addressOf` gives each lane's address.
+  template <class Lanes, class AddressOf>
+  void note(uint64_t ownInstructions, bool writes, Lanes lanes, AddressOf addressOf) {
+    const Tick now = (origin_ + ownInstructions * turns_) / kTickInstructions;
+    if (now >= requests.size()) requests.resize(now + 1);
+    uint64_t previous = 0;
+    for (const unsigned lane : lanes) {
+      const uint64_t sector = addressOf(lane) / kSectorBytes;
+      if (sector == previous) continue;
+      previous = sector;
+      ++requests[now];
+      touch(sector, writes, now);
+    }
+  }
+  // Takes in another thread's.
+  void absorb(Footprint& other);
+
+  // By the address over the size of a page.
+  std::unordered_map<uint64_t, Page> pages;
+  // The sectors that warps asked for in each tick.
+  std::vector<uint32_t> requests;
+  uint64_t longestWarp = 0;
+  // It has read what other blocks or the host may be writing meanwhile.
+  bool polls = false;
+
+ private:
+  void touch(uint64_t sector, bool writes, Tick now);
+
+  Snapshot* snapshot_;
+  uint64_t origin_ = 0;
+  uint64_t turns_ = 1;
+  uint8_t reader_ = 1;
+  // Recent pages, by the low bits of their numbers.
+  std::array<std::pair<uint64_t, Page*>, 256> recent_{};
+};
+
+}  // namespace ptxplus
