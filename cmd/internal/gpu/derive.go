@@ -47,11 +47,8 @@ var dramTimings = []struct {
 	name        string
 	nanoseconds float64
 }{
-	{
-		"RRD",
-		2,
-	}, {"RCD", openRowNanoseconds}, {"RAS", 29}, {"RP", 16}, {"RC", 45}, {"CL", readNanoseconds},
-	{"WL", 2}, {"CDLR", 3}, {"WR", 16}, {"RTPL", 4},
+	{"RCD", openRowNanoseconds}, {"CL", readNanoseconds}, {"RAS", 29}, {"RP", 16}, {"RC", 45},
+	{"RRD", 2}, {"WL", 2}, {"CDLR", 3}, {"WR", 16}, {"RTPL", 4},
 }
 
 func whole(value float64) string { return strconv.Itoa(int(math.Round(value))) }
@@ -138,11 +135,16 @@ func (f Facts) dramOptions() []Option {
 
 func (d *Description) coreOptions() []Option {
 	f, arch := d.Facts, int(d.Architecture())
+	// A packet that waits holds up those behind it, so a crossbar has to be twice as fast to be no limit.
+	crossbarMHz := 2 * f.l2MHz()
 	return []Option{
 		{"gpgpu_compute_capability_major", strconv.Itoa(arch / 10)},
 		{"gpgpu_compute_capability_minor", strconv.Itoa(arch % 10)},
 		{"gpgpu_n_clusters", whole(f.Multiprocessors.Value)},
-		{"gpgpu_clock_domains", fmt.Sprintf("%g:%.1f:%.1[2]f:%.1f", f.ClockMHz.Value, f.l2MHz(), f.dramMHz())},
+		{
+			"gpgpu_clock_domains",
+			fmt.Sprintf("%g:%.1f:%.1f:%.1f", f.ClockMHz.Value, crossbarMHz, f.l2MHz(), f.dramMHz()),
+		},
 		{"gpgpu_kernel_launch_latency", whole(f.LaunchCycles.Value)},
 		{blocksOption, whole(f.BlocksInCycle.Value)},
 		{fetchLatencyOption, whole(f.FetchLatency.Value)},

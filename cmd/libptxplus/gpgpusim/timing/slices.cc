@@ -167,6 +167,8 @@ void memoryCycle(ldst_unit* unit) {
   static auto* const nothing = new warp_inst_t(unit->m_config);
   unsigned& l1Latency = unit->m_config->m_L1D_config.l1_latency;
   for (unsigned round = 1; round < machine.repliesInCycle && !unit->m_response_fifo.empty(); ++round) {
+    // The replies of one cycle share a write to the registers.
+    std::fill(std::begin(unit->m_next_wb.arch_reg.dst), std::end(unit->m_next_wb.arch_reg.dst), -1);
     const auto usual = std::tuple(unit->m_dispatch_reg, unit->m_pipeline_depth, l1Latency);
     std::tie(unit->m_dispatch_reg, unit->m_pipeline_depth, l1Latency) = std::tuple(nothing, 1, 0);
     simulatorMemoryCycle(unit);

@@ -49,10 +49,12 @@ double latency(const Line* lines, int linesToWarm, const Line* start) {
 
 __global__ void stream(const uint4* data, unsigned words, unsigned reads, unsigned* out) {
   unsigned sum = 0;
-#pragma unroll 4
-  for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < reads; i += gridDim.x * blockDim.x) {
-    const uint4 word = __ldcg(data + (i & (words - 1)));
-    sum += word.x + word.y + word.z + word.w;
+  const unsigned threads = gridDim.x * blockDim.x;
+  // Four reads at a time keep enough on its way to hide the latency.
+  for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < reads; i += 4 * threads) {
+    uint4 read[4];
+    for (int j = 0; j < 4; j++) read[j] = __ldcg(data + ((i + j * threads) & (words - 1)));
+    for (const uint4& word : read) sum += word.x + word.y + word.z + word.w;
   }
   if (sum != 0) *out = sum;
 }
@@ -77,13 +79,17 @@ int main() {
   cudaGetDeviceProperties(&gpu, 0);
 
   // The difference between a long and a short stream leaves out the launch and the first latency.
-  const uint4* data = managed<uint4>(24 * kMiB / 16);
-  const double longer = secondsToRead(gpu, data, 16 * kMiB, 16 * kMiB);
-  const uint4* fresh = data + 16 * kMiB / 16;
-  printf("dram_gb_in_second %f\n", 12 * kMiB / (longer - secondsToRead(gpu, fresh, 4 * kMiB, 4 * kMiB)) / 1e9);
-  secondsToRead(gpu, fresh, kMiB, 4 * kMiB);
-  const double seconds = secondsToRead(gpu, fresh, kMiB, 20 * kMiB) - secondsToRead(gpu, fresh, kMiB, 4 * kMiB);
-  printf("l2_bytes_in_cycle %f\n", 16 * kMiB / seconds / (gpu.clockRate * 1e3));
+  const unsigned brief = gpu.multiProcessorCount * 32 * 1024;
+  const unsigned more = 2 * brief;
+  const auto fresh = [] { return managed<uint4>(16 * kMiB / 16); };
+  const double fromDram =
+      secondsToRead(gpu, fresh(), 16 * kMiB, brief + more) - secondsToRead(gpu, fresh(), 16 * kMiB, brief);
+  printf("dram_gb_in_second %f\n", more / fromDram / 1e9);
+  const uint4* cached = fresh();
+  secondsToRead(gpu, cached, kMiB / 2, brief);
+  const double fromL2 =
+      secondsToRead(gpu, cached, kMiB / 2, brief + more) - secondsToRead(gpu, cached, kMiB / 2, brief);
+  printf("l2_bytes_in_cycle %f\n", more / fromL2 / (gpu.clockRate * 1e3));
 
   constexpr int kLines = 1 << 18;
   Line* lines = managed<Line>(kLines);
