@@ -29,7 +29,12 @@ func oneCore(overrides ...string) []string {
 
 // measureUnits returns what timing/units.cu finds with the GPU's clock.
 func measureUnits(t *testing.T, arch int, options ...string) map[string]float64 {
-	app := nvcc.Compile(t, arch, "timing/units.cu")
+	return measure(t, "timing/units.cu", arch, options...)
+}
+
+// measure runs a program that prints a name and a number on each line.
+func measure(t *testing.T, program string, arch int, options ...string) map[string]float64 {
+	app := nvcc.Compile(t, arch, program)
 	printed := cli.Run(t.TempDir(), slices.Concat([]string{"run"}, options, []string{app})...).Succeeded(t).Stdout
 	cycles := map[string]float64{}
 	for line := range strings.Lines(printed) {

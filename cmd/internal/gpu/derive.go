@@ -82,6 +82,8 @@ func (f Facts) dramQueueCycles() float64 {
 func (f Facts) checkTogether() error {
 	lines := f.L2KiB.Value * 1024 / lineBytes / f.slices()
 	switch {
+	case math.Mod(f.Multiprocessors.Value, 1) != 0 || math.Mod(f.DRAMChannels.Value, 1) != 0:
+		return errors.New("multiprocessors and dram_channels must be whole numbers")
 	case !slices.Contains([]float64{1, 2, 4, 8, 16, sectorBytes}, f.channelBytes()):
 		return errors.New("dram_bus_bits must give each of dram_channels 8, 16, 32, 64, 128 or 256 bits")
 	case lines != math.Trunc(lines):

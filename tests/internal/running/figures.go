@@ -33,7 +33,9 @@ type Work struct {
 	Microseconds  float64
 	Stalls        Stalls
 	IPC           float64
-	CutShort      bool `json:"cut_short"`
+	Estimated     bool
+	Interval      [2]int64 `json:"cycles_interval"`
+	CutShort      bool     `json:"cut_short"`
 }
 
 // Stalls are cycles, summed over warps.

@@ -1,0 +1,108 @@
+//go:build simulator
+
+package timing
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"cuobjdump_to_ptxplus/tests/internal/cli"
+	"cuobjdump_to_ptxplus/tests/internal/expect"
+	"cuobjdump_to_ptxplus/tests/internal/files"
+	"cuobjdump_to_ptxplus/tests/internal/nvcc"
+	"cuobjdump_to_ptxplus/tests/internal/running"
+)
+
+// iterate runs timing/iterations.cu on a tenth of an A100, and returns its directory and its output.
+func iterate(t *testing.T, blocks, launches string, options ...string) (directory string, result cli.Outcome) {
+	directory = t.TempDir()
+	tenth := running.Settings("gpgpu_n_clusters=10", "gpgpu_n_mem=4")
+	command := []string{nvcc.Compile(t, 80, "timing/iterations.cu"), blocks, launches}
+	return directory, cli.Run(directory, slices.Concat([]string{"run", "-stats", "stats"}, tenth, options, command)...).
+		Succeeded(t)
+}
+
+func expectWithin(t *testing.T, what string, got, want int64, tolerance float64) {
+	t.Helper()
+	if math.Abs(float64(got)/float64(want)-1) > tolerance {
+		t.Errorf("%s is %d, want %d", what, got, want)
+	}
+}
+
+func TestSamplingEstimatesTheFullRun(t *testing.T) {
+	t.Parallel()
+	for _, size := range [][2]string{{"60", "20"}, {"2000", "1"}} {
+		fullDirectory, full := iterate(t, size[0], size[1])
+		directory, sampled := iterate(t, size[0], size[1], "-sample", "-profile", "profile")
+		expect.Same(t, "the program's output", full.Stdout, sampled.Stdout)
+		expect.Contains(t, sampled.Stderr, "smooth  (estimated, ")
+		want, got := running.ReadFigures(fullDirectory).Kernels[0], running.ReadFigures(directory).Kernels[0]
+		expectWithin(t, "cycles", got.Cycles, want.Cycles, 0.05)
+		expectWithin(t, "l2_accesses", got.L2Accesses, want.L2Accesses, 0.05)
+		if !got.Estimated || want.Estimated || got.SASS != want.SASS || got.Launches != want.Launches ||
+			want.Cycles < got.Interval[0] || want.Cycles > got.Interval[1] {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
+		if counted := running.ProfileByKernel(directory)["smooth"]["instructions"]; counted != want.SASS {
+			t.Errorf("the profile has %d of %d instructions", counted, want.SASS)
+		}
+	}
+}
+
+func TestSkippedLaunchesWarmTheCaches(t *testing.T) {
+	t.Parallel()
+	// The second size is half again as much as L2 holds.
+	for _, blocks := range []string{"60", "3000"} {
+		full, _ := iterate(t, blocks, "2")
+		chosen, _ := iterate(t, blocks, "2", "-launches", "2")
+		expectWithin(t, "cycles with "+blocks, running.ReadFigures(chosen).Launches[0].Cycles,
+			running.ReadFigures(full).Launches[1].Cycles, 0.03)
+	}
+}
+
+func TestColdLaunchesAreAllAsTheFirst(t *testing.T) {
+	t.Parallel()
+	directory, _ := iterate(t, "60", "3", "-cold")
+	launches := running.ReadFigures(directory).Launches
+	expectWithin(t, "the third's DRAM bytes", launches[2].DRAMBytes, 2*60*256*4, 0.01)
+	expectWithin(
+		t,
+		"its nanoseconds at 1,095 MHz",
+		int64(1000*launches[2].Microseconds),
+		launches[2].Cycles*1000/1095,
+		0.001,
+	)
+
+	directory, _ = iterate(t, "60", "3", "-launches", "first")
+	if launches = running.ReadFigures(directory).Launches; len(launches) != 2 || launches[1].Launch != 4 {
+		t.Errorf("%+v", launches)
+	}
+}
+
+func TestShortcutsChangeNoFigure(t *testing.T) {
+	t.Parallel()
+	// The last is printed when the address of a kernel's record changes.
+	hostsLines := regexp.MustCompile(`(?m)^.*(sim_rate|simulation_time|simulation_rate|silicon_slowdown|CTA/core).*\n`)
+	for _, scheduler := range []string{"lrr", "gto"} {
+		for program, argument := range map[string]string{"experiment.cu": "overlap", "groups.cu": "", "timing/requests.cu": ""} {
+			var logs []string
+			for _, every := range []string{"0", "1"} {
+				directory := t.TempDir()
+				options := running.Settings(
+					"ptxplus_every_cycle="+every,
+					"gpgpu_scheduler="+scheduler,
+					"gpgpu_n_clusters=3",
+					"gpgpu_n_mem=2",
+					"gpgpu_kernel_launch_latency=500",
+				)
+				command := append([]string{nvcc.Compile(t, 80, program)}, strings.Fields(argument)...)
+				cli.Run(directory, slices.Concat([]string{"run", "-log", "log"}, options, command)...).Succeeded(t)
+				logs = append(logs, hostsLines.ReplaceAllString(files.Read(directory+"/log"), ""))
+			}
+			expect.Same(t, program+" with "+scheduler, logs[1], logs[0])
+		}
+	}
+}
