@@ -1,7 +1,8 @@
 package instlist
 
 import (
-	"slices"
+	"math"
+"slices"
 
 	"cuobjdump_to_ptxplus/lexer/source"
 )
@@ -65,12 +66,17 @@ func (m *merger) apply(k *Kernel, name string, values []int64) (ok bool) {
 		}
 		k.MaxThreads = int(values[0] * values[1] * values[2])
 	case "EIATTR_CTA_PER_CLUSTER":
-		if len(values) != 3 {
+		if len(values) != 3 || slices.Min(values) < 1 || slices.Max(values) > math.MaxUint16 {
 			return false
 		}
-		if slices.Max(values) > 1 {
-			k.Refusal = "there is no simulation of thread block clusters, which its __cluster_dims__ asks for"
+		k.Cluster = [3]int{int(values[0]), int(values[1]), int(values[2])}
+	case "EIATTR_MAX_CLUSTER_RANK":
+		if len(values) < 1 {
+			return false
 		}
+		k.MaxClusterBlocks = int(values[0])
+	case "EIATTR_EXPLICIT_CLUSTER":
+		k.NeedsCluster = true
 	case "EIATTR_NUM_BARRIERS":
 		if len(values) < 1 {
 			return false

@@ -41,11 +41,11 @@ var hopperDriverWords = union(launchWords, map[int]string{
 	0x44: "grid_workspace_hi", 0x48: "grid_workspace_lo", 0x6c: "reserved_smem_offset",
 	0xd0: "bank3_lo", 0xd4: "bank3_hi", 0x198: "parameters_lo", 0x19c: "parameters_hi",
 	0x208: "zero", 0x20c: "zero",
-	// Each block is a cluster of its own. These are a cluster's sizes, their reciprocals, the grid's sizes in clusters,
-	// and the number of blocks in one.
-	0x144: "one", 0x148: "one", 0x14c: "one",
-	0x150: "one.f32", 0x154: "one.f32", 0x158: "one.f32",
-	0x15c: "nctaid.x", 0x160: "nctaid.y", 0x164: "nctaid.z", 0x188: "one",
+	// A cluster's sizes, their reciprocals, the grid's sizes in clusters, and the number of blocks in one.
+	0x140: "is_explicit_cluster",
+	0x144: "cluster_nctaid.x", 0x148: "cluster_nctaid.y", 0x14c: "cluster_nctaid.z",
+	0x150: "per_cluster.x", 0x154: "per_cluster.y", 0x158: "per_cluster.z",
+	0x15c: "nclusterid.x", 0x160: "nclusterid.y", 0x164: "nclusterid.z", 0x188: "cluster_nctarank",
 })
 
 var blackwellDriverWords = map[int]string{
@@ -58,9 +58,10 @@ var blackwellDriverWords = map[int]string{
 	0x370: "nctaid.x", 0x374: "nctaid.y", 0x378: "nctaid.z",
 	0x37c: "stack_top",
 	// A cluster's words, in Hopper's order.
-	0x2a0: "one", 0x2a4: "one", 0x2a8: "one",
-	0x2b0: "one.f32", 0x2b4: "one.f32", 0x2b8: "one.f32",
-	0x2c0: "nctaid.x", 0x2c4: "nctaid.y", 0x2c8: "nctaid.z", 0x2cc: "one",
+	0x36c: "is_explicit_cluster",
+	0x2a0: "cluster_nctaid.x", 0x2a4: "cluster_nctaid.y", 0x2a8: "cluster_nctaid.z",
+	0x2b0: "per_cluster.x", 0x2b4: "per_cluster.y", 0x2b8: "per_cluster.z",
+	0x2c0: "nclusterid.x", 0x2c4: "nclusterid.y", 0x2c8: "nclusterid.z", 0x2cc: "cluster_nctarank",
 }
 
 func union(a, b map[int]string) map[int]string {

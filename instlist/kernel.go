@@ -25,6 +25,11 @@ type Kernel struct {
 	Regs, SharedSize, LocalSize int
 	// MaxThreads is the largest block that __launch_bounds__ allows, or 0.
 	MaxThreads int
+	// Cluster is the shape that __cluster_dims__ gives, and MaxClusterBlocks the bound of __launch_bounds__. Either
+	// may be 0. NeedsCluster tells that a launch without a shape of clusters is an error.
+	Cluster          [3]int
+	MaxClusterBlocks int
+	NeedsCluster     bool
 	// Derived tells that there is no ELF text. Regs then counts the registers that the code names, Params is
 	// one block that covers what it reads, and the other resources are unknown, so it must not be launched.
 	Derived bool

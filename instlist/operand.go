@@ -63,7 +63,7 @@ const (
 	Global         // globalN[...], sm_1x
 	Local          // local[...], sm_1x
 	Output         // o[...], sm_1x
-	// Foreign is any other prefix, such as gdesc or cx; it is in Text.
+	// Foreign is any other prefix, such as gdesc or cx; it is in Text, before any suffix.
 	Foreign
 )
 

@@ -18,6 +18,7 @@ struct Dim3 {
   uint32_t y = 1;
   uint32_t z = 1;
   uint64_t count() const { return uint64_t{x} * y * z; }
+  uint32_t along(unsigned axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
 };
 
 struct Range {
@@ -49,6 +50,9 @@ struct Launch {
   const Kernel* kernel = nullptr;
   Dim3 grid;
   Dim3 block;
+  // It divides the grid. Without a shape from the program, each block is a cluster.
+  Dim3 cluster;
+  bool hasExplicitCluster = false;
   uint32_t dynamicSharedBytes = 0;
   uint32_t stackBytes = 0;  // cudaLimitStackSize
   std::vector<uint8_t> parameters;
@@ -60,6 +64,8 @@ struct Launch {
   int priority = 0;  // lower numbers go first
   // What it overlaps with depends on how fast the host was.
   bool dependsOnHost = false;
+  // A GPU would start it before the launch that precedes it has ended.
+  bool mayStartEarly = false;
   // For a cooperative launch, the address of the workspace that grid.sync uses.
   uint64_t gridWorkspace = 0;
 };
@@ -69,6 +75,7 @@ enum class FaultKind {
   misalignedAddress,
   invalidAddressSpace,
   invalidPc,
+  illegalInstruction,
   trap,
   assertion,
   // The kernel did what we cannot simulate, or can never finish. The run ends.

@@ -223,7 +223,7 @@ func (p *parser) memory(prefix, suffix lexer.Token) {
 		if bank, err := strconv.ParseUint(number, 10, 4); global && err == nil {
 			address.Space, address.Bank = instlist.Global, uint8(bank)
 		} else {
-			address.Space, address.Text = instlist.Foreign, name
+			address.Space, address.Text = instlist.Foreign, name+address.Text
 		}
 	}
 }

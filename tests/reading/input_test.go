@@ -263,13 +263,9 @@ func TestTeslaExamplesMatchTheirRules(t *testing.T) {
 }
 
 // Such a kernel would otherwise run with each block as the first of its cluster.
-func TestClusterKernelsAreRefused(t *testing.T) {
-	for shape, refused := range map[string]bool{"0x1 0x1 0x1": false, "0x2 0x1 0x1": true, "0x1 0x1 0x4": true} {
-		info := handwritten.OnePointer(90) + "Attribute: EIATTR_CTA_PER_CLUSTER\nValue: " + shape + "\n"
-		kernel := asm.Kernel{Name: "k", Code: "S2R R0, SR_CgaCtaId; EXIT", Info: info}
-		_, err := asm.Module{Arch: 90, Kernels: []asm.Kernel{kernel}}.Texts().Convert()
-		if refused != (err != nil) || refused && !strings.Contains(err.Error(), "thread block clusters") {
-			t.Errorf("clusters of %s give the error %v", shape, err)
-		}
-	}
+func TestShapeOfClustersIsKept(t *testing.T) {
+	info := handwritten.OnePointer(90) + "Attribute: EIATTR_CTA_PER_CLUSTER\nValue: 0x2 0x1 0x4\n"
+	kernel := asm.Kernel{Name: "k", Code: "S2R R0, SR_CgaCtaId; EXIT", Info: info}
+	output := asm.Module{Arch: 90, Kernels: []asm.Kernel{kernel}}.Texts().Converted(t)
+	expect.Contains(t, output, " cluster_x=2 cluster_y=1 cluster_z=4\n")
 }

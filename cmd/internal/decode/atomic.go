@@ -4,9 +4,12 @@ package decode
 
 import "cuobjdump_to_ptxplus/cmd/internal/wire"
 
+// In the order of wire.Combination.
+var combinationNames = []string{"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch"}
+
 // takeReduction takes how to combine two values, and their type, as in .max.s32.
 func (l *lowering) takeReduction() wire.Modifiers {
-	combination := wire.Combination(l.needOneOf("add", "min", "max", "inc", "dec", "and", "or", "xor", "exch"))
+	combination := wire.Combination(l.needOneOf(combinationNames...))
 	m := wire.Modifiers{Combination: combination, From: l.takeType()}
 	bits := m.From.Width * m.From.Elements
 	l.require(bits >= 32 && m.From.Padding == 0)
@@ -43,7 +46,8 @@ func lowerAtomic(l *lowering) {
 	destinations := choose(returns, 1, 0)
 	op, m, values := l.takeAtomicForm(returns)
 	m.Access.Kind = choose(returns, wire.AccessKindAtomic, wire.AccessKindReduction)
-	m.Access.Space, m.Access.Policy = l.takeSpace(), wire.CachePolicyGlobal
+	m.Access.Policy = wire.CachePolicyGlobal
+	l.takeSpace(&m.Access)
 	l.expectConditional(destinations, 1+values)
 
 	words := int(m.Access.Bytes / 4)
@@ -71,12 +75,20 @@ func (l *lowering) expectConditional(destinations, sources int) {
 	l.narrow(func() value { return l.condition(l.operand(destinations + sources)) })
 }
 
-// lowerMemoryBarrier is for mbarrier.arrive.LAYOUT old, [barrier], arrivals, transactions.
+// lowerMemoryBarrier is for mbarrier.arrive.LAYOUT old, [barrier], arrivals, transactions, and for
+// mbarrier.try_wait passed, [barrier], phase.
 func lowerMemoryBarrier(l *lowering) {
+	if l.take("try_wait") {
+		l.expect(1, 2)
+		l.endsRun = true
+		m := wire.Modifiers{Access: wire.Access{Space: wire.SpaceShared, Bytes: 8}}
+		l.setWords(0, l.test(l.accessing(wire.OpTryWait, l.address(1), m, l.integer(2))))
+		return
+	}
 	l.require(l.take("arrive"))
 	l.expect(1, 3)
 	m := wire.Modifiers{
-		Access:      wire.Access{Kind: wire.AccessKindAtomic, Space: wire.SpaceShared, Bytes: 8},
+		Access:      wire.Access{Kind: wire.AccessKindAtomic, Space: wire.SpaceShared, Bytes: 8, InCluster: l.take("cluster")},
 		CountsBytes: l.needOneOf("plain", "counting") == 1,
 		Drops:       l.take("drop"),
 	}

@@ -141,6 +141,18 @@ func lowerBlockBarrier(l *lowering) {
 	l.emit(l.on(wire.OpArrive, l.integer(0), l.integer(1)).andMask(votes).with(wire.Modifiers{Arrival: arrival}))
 }
 
+// lowerClusterBarrier's wait is executed again until all threads of the cluster have arrived.
+func lowerClusterBarrier(l *lowering) {
+	l.require(l.take("cluster"))
+	if l.needOneOf("arrive", "wait") == 0 {
+		l.expect(0, 0)
+		l.emit(step{op: wire.OpArriveInCluster})
+		return
+	}
+	l.expectSteering(0)
+	l.emit(l.jumping(wire.OpAwaitCluster, literal(l.table.Address+l.slot.Offset)))
+}
+
 func lowerCounterWait(l *lowering) {
 	const counters = 6
 	l.expect(0, 3)

@@ -11,7 +11,7 @@ import (
 func (m *Module) driverValues() map[string]wire.DriverWord {
 	// Cooperative groups' scratch space. The compiler may keep words of its own before it.
 	const scratchOffset = 0x100
-	return map[string]wire.DriverWord{
+	values := map[string]wire.DriverWord{
 		"zero":                 {},
 		"one":                  {Addend: 1},
 		"one.f32":              {Addend: uint64(math.Float32bits(1))},
@@ -34,7 +34,15 @@ func (m *Module) driverValues() map[string]wire.DriverWord {
 		"bank0":                {Value: wire.DriverValueBank0},
 		"bank3":                {Value: wire.DriverValueBank3},
 		"parameters":           {Value: wire.DriverValueParameters},
+"is_explicit_cluster": {Value: wire.DriverValueIsExplicitCluster},
+"cluster_nctarank": {Value: wire.DriverValueClusterBlocks},
 	}
+	for axis, suffix := range []string{".x", ".y", ".z"} {
+		values["cluster_nctaid"+suffix] = wire.DriverWord{Value: wire.DriverValueCluster, Axis: uint8(axis)}
+		values["per_cluster"+suffix] = wire.DriverWord{Value: wire.DriverValuePerCluster, Axis: uint8(axis)}
+		values["nclusterid"+suffix] = wire.DriverWord{Value: wire.DriverValueClusters, Axis: uint8(axis)}
+	}
+	return values
 }
 
 // driverWords resolves the .driver lines. The halves of a value are NAME_lo and NAME_hi.

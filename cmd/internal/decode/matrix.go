@@ -5,6 +5,7 @@ package decode
 //	mma.m16n8k16.row.col.f32.f16.f16.f32.align24.batch8 d, a, b, c
 //	mma.m8n8k4.step0.row.col.f32.f16.f16.f32.align23.batch4 d, a, b, c    two registers of Volta's D
 //	mma.sp.m16n8k32.row.col.f32.f16.f16.f32.align24.batch8 d, a, b, c, metadata, selector
+//	mma.m16n8k64.row.col.f32.e2m1.e2m1.f32.align25.batch64.scale4.ue4m3 d, a, b, c, scales of a, scales of b, selector
 
 import (
 	"slices"
@@ -44,7 +45,7 @@ func (l *lowering) takeProduct() wire.Modifiers {
 // takeAccumulator takes how the tensor core adds narrow floats; see arithmetic/dot.h.
 func (l *lowering) takeAccumulator(m *wire.Modifiers) {
 	m.Product.AlignedBits = []uint8{13, 23, 24, 25}[l.needOneOf("align13", "align23", "align24", "align25")]
-	m.Product.Batch = 4 << l.needOneOf("batch4", "batch8", "batch16", "batch32")
+	m.Product.Batch = 4 << l.needOneOf("batch4", "batch8", "batch16", "batch32", "batch64")
 	sums := []wire.NumberType{f16, f32}
 	l.require(uint16(m.Product.Batch) <= m.Product.Depth && slices.Contains(sums, m.To) && slices.Contains(sums, m.C))
 	l.require(m.From != f32 && m.B != f32 && isFloat(m.B))
@@ -84,10 +85,16 @@ func (l *lowering) takeProductForm(m *wire.Modifiers) wire.Op {
 func lowerProduct(l *lowering) {
 	m := l.takeProduct()
 	op := l.takeProductForm(&m)
-	l.expect(1, choose(m.Product.Sparse, 5, 3))
+	extras := choose(m.Product.Sparse, 2, 0)
+	if blocks, found := l.takeOneOf("scale1", "scale2", "scale4"); found {
+		l.require(op == wire.OpMultiplyFloatMatrices && !m.Product.Sparse && m.Product.Rows == 16)
+		m.Product.Scales, m.Product.ScalesArePowers = 1<<blocks, l.needOneOf("ue8m0", "ue4m3") == 0
+		extras = 3
+	}
+	l.expect(1, 3+extras)
 	sources := slices.Concat(l.words(1, wordsInOperand), l.words(2, wordsInOperand), l.words(3, wordsInOperand))
-	if m.Product.Sparse {
-		sources = slices.Concat(sources, l.words(4, 1), l.words(5, 1))
+	for i := range extras {
+		sources = append(sources, l.words(4+i, 1)...)
 	}
 	l.setWords(0, l.rounded(m.Rounding, l.on(op, sources...).with(m), wordsInOperand)...)
 }
@@ -98,6 +105,9 @@ func lowerMatrixMove(l *lowering) {
 	count := 1 << l.needOneOf("x1", "x2", "x4")
 	m := wire.Modifiers{Access: wire.Access{Space: wire.SpaceShared, Bytes: rowBytes}, Transposes: l.take("trans")}
 	if l.opcode == "ldmatrix" {
+		if packing, found := l.takeOneOf("from4", "from6"); found {
+			m.From.Width = uint8(4 + 2*packing)
+		}
 		l.expect(1, 1)
 		loading := l.accessing(wire.OpLoadMatrices, l.address(1), m, literal(uint32(count)))
 		l.setWords(0, l.emitRows(loading, wordsInOperand)[:count]...)

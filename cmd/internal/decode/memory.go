@@ -9,9 +9,13 @@ import (
 
 const wordsInOperand = 4
 
-func (l *lowering) takeSpace() wire.Space {
+// takeSpace fills in where an access goes. The space cluster is the shared memory of all of a cluster's blocks.
+func (l *lowering) takeSpace(access *wire.Access) {
 	space, found := l.takeOneOf("global", "shared", "local")
-	return choose(found, wire.Space(space), wire.SpaceGeneric)
+	access.Space = choose(found, wire.Space(space), wire.SpaceGeneric)
+	if !found && l.take("cluster") {
+		access.Space, access.InCluster = wire.SpaceShared, true
+	}
 }
 
 func (l *lowering) takePolicy() wire.CachePolicy {
@@ -28,7 +32,8 @@ type transfer struct {
 func (l *lowering) takeTransfer(kind wire.AccessKind) transfer {
 	index := l.needOneOf("u8", "s8", "u16", "s16", "b32", "b64", "b128", "b256")
 	t := transfer{isSigned: index == 1 || index == 3}
-	t.Access = wire.Access{Kind: kind, Space: l.takeSpace(), Policy: l.takePolicy()}
+	t.Access = wire.Access{Kind: kind, Policy: l.takePolicy()}
+	l.takeSpace(&t.Access)
 	t.Bytes = []uint8{1, 1, 2, 2, 4, 8, 16, 32}[index]
 	// Volatile and coherent accesses are among those that bypass L1.
 	t.Ordered = t.Policy == wire.CachePolicyGlobal
@@ -122,6 +127,10 @@ func (l *lowering) data(i, words int) []value {
 // lowerCopy is for cp.async [shared], [global], bytes. The data moves at once, and the timing model sees to the
 // waiting.
 func lowerCopy(l *lowering) {
+	if l.take("bulk") {
+l.lowerBulkCopy()
+return
+}
 	l.require(l.take("async"))
 	if l.take("commit_group") {
 		l.expect(0, 0)
@@ -139,7 +148,8 @@ func lowerCopy(l *lowering) {
 
 func lowerSpaceTest(l *lowering) {
 	l.expect(1, 1)
-	modifiers := wire.Modifiers{Access: wire.Access{Space: l.takeSpace()}}
+	var modifiers wire.Modifiers
+	l.takeSpace(&modifiers.Access)
 	l.setWords(0, l.test(l.accessing(wire.OpIsInSpace, l.address(1), modifiers)))
 }
 

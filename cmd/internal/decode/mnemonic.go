@@ -33,9 +33,10 @@ func init() {
 
 		"ld": lowerLoad, "st": lowerStore, "cp": lowerCopy, "isspacep": lowerSpaceTest, "prefetch": lowerPrefetch,
 		"membar": lowerFence, "invalidate": lowerInvalidate,
-		"atom": lowerAtomic, "red": lowerAtomic, "mbarrier": lowerMemoryBarrier,
+		"atom": lowerAtomic, "red": lowerAtomic, "mbarrier": lowerMemoryBarrier, "barrier": lowerClusterBarrier,
 
 		"mma": lowerProduct, "ldmatrix": lowerMatrixMove, "stmatrix": lowerMatrixMove, "movmatrix": lowerTranspose,
+"wgmma": lowerWarpgroup,
 		"tex": lowerTexture, "tld4": lowerGather, "txq": lowerTextureQuery, "suld": lowerSurface, "sust": lowerSurface,
 
 		"shfl": lowerShuffle, "vote": lowerVote, "match": lowerMatch, "redux": lowerWarpReduction, "elect": lowerElect,

@@ -40,6 +40,7 @@ func Open(parsed *ptxplus.Module, options Options) (*Module, error) {
 		}
 		if options.Timed || options.Traced {
 			m.table.Units = m.units()
+			m.table.RemoteLatency = latencyOf(m.table.Units, "remote_shared")
 		}
 	})
 	return m, err

@@ -40,6 +40,15 @@ func (m *Module) units() []wire.Unit {
 	return units
 }
 
+// latencyOf gives 0 if there is no such unit.
+func latencyOf(units []wire.Unit, name string) uint32 {
+	index := slices.IndexFunc(units, func(u wire.Unit) bool { return u.Name == name })
+	if index < 0 {
+		return 0
+	}
+	return units[index].Latency
+}
+
 func propertyOf(u ptxplus.Unit, key string) string {
 	text, found := u.Properties[key]
 	if !found {
@@ -76,6 +85,7 @@ func (f *function) timingOf(index int, l *lowering) wire.SlotTiming {
 		Bytes:     f.kernel.Module.InstructionBytes,
 		Scheduled: slot.Scheduled,
 		Mistimed:  slot.Mistimed,
+Warpgroup: l.warpgroup,
 		Control: wire.Control{
 			Stall:        slot.Control.Stall,
 			Yield:        slot.Control.Yield,

@@ -42,6 +42,12 @@ func (m *Module) traceLine(slot *ptxplus.Slot) wire.TraceLine {
 	if sass.opcode == "" {
 		failf(slot.Pos, "a trace needs the SASS text of the slot at %#x", slot.Offset)
 	}
+	for _, instruction := range slot.Instructions {
+		if strings.HasPrefix(instruction.Mnemonic, "wgmma") || strings.HasPrefix(instruction.Mnemonic, "cp.bulk") ||
+			strings.HasPrefix(instruction.Mnemonic, "barrier.cluster") {
+			failf(slot.Pos, "Accel-Sim's traces have no way to say %s", slot.SASS)
+		}
+	}
 	opcode := tracedOpcode(sass.opcode, traceVersion(m.Arch), m.table.Units[slot.Unit].Pipe)
 	line := wire.TraceLine{
 		Start:        fmt.Sprintf("%04x ", slot.Offset),

@@ -18,6 +18,7 @@ var numberTypes = func() map[string]wire.NumberType {
 		"e4m3": {Width: 8, ExponentBits: 4, FractionBits: 3, Top: wire.TopNumbersAndOneNan},
 		"e3m2": {Width: 8, ExponentBits: 3, FractionBits: 2, Top: wire.TopNumbers},
 		"e2m3": {Width: 8, ExponentBits: 2, FractionBits: 3, Top: wire.TopNumbers},
+		"e2m1b8": {Width: 8, ExponentBits: 2, FractionBits: 1, Top: wire.TopNumbers, Padding: 2},
 		"e2m1": {Width: 4, ExponentBits: 2, FractionBits: 1, Top: wire.TopNumbers},
 	} {
 		t.Elements = 1

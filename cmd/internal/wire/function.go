@@ -12,11 +12,14 @@ const (
 	MaskCount = 256
 )
 
-// MaxOperands is what a sparse matrix product needs.
-const MaxOperands = 18
+// MaxOperands is what a scaled matrix product needs.
+const MaxOperands = 19
 
 // NoCounter is the value of Control.WriteCounter and Control.ReadCounter that names none.
 const NoCounter = 7
+
+// ProductCounter counts a warpgroup's open groups of products. No Control names it.
+const ProductCounter = 6
 
 // Function is the code of a kernel, or of a function that it calls, ready to execute.
 type Function struct {
@@ -133,6 +136,14 @@ const (
 	PowerTexture
 )
 
+// WarpgroupWork is what a warpgroup's product needs. It is zero for any other instruction.
+type WarpgroupWork struct {
+	// Passes each take the unit's interval.
+	Passes uint32
+	// SharedCycles is how long it takes to read the operands.
+	SharedCycles uint32
+}
+
 // SlotTiming is what the timing model needs to know of a slot.
 type SlotTiming struct {
 	SASS string
@@ -151,6 +162,7 @@ type SlotTiming struct {
 	Power        Power
 	Access       Access
 	Arrival      Arrival
+	Warpgroup WarpgroupWork
 	// If HasAddress, the slot's operation with the index AddressOperation has the address from its AddressOperand on.
 	// Those before it write no register, so the address can be found before the slot issues.
 	HasAddress       bool

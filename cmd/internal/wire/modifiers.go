@@ -37,6 +37,8 @@ type Modifiers struct {
 	Product Product
 	Lookup  Lookup
 	Arrival Arrival
+	Bulk Bulk
+	Fragment Fragment
 }
 
 // Top says what a float's largest exponent stands for.
@@ -139,6 +141,8 @@ type Access struct {
 	Ordered bool
 	// Asynchronous marks the two halves of a cp.async.
 	Asynchronous bool
+	// InCluster tells that the top byte of a shared address is the rank of a block. Otherwise that byte is ignored.
+	InCluster bool
 }
 
 // Combination is how an atomic or a warp-wide reduction combines two values.
@@ -165,10 +169,42 @@ type Product struct {
 	// AlignedBits below the largest exponent survive in a sum, which is rounded after each Batch of terms.
 	AlignedBits uint8
 	Batch       uint8
+	// Scales is how many a line has, each for an equal part. They are powers of two, or else e4m3 without a sign.
+	Scales uint8
+	ScalesArePowers bool
 	// Step picks two registers of the result of Volta's m8n8k4. There a lane may hold a whole row of A or column of B.
 	Step           uint8
 	RowsInLanes    bool
 	ColumnsInLanes bool
+}
+
+// Fragment is a warp's part of a matrix in shared memory, in tiles of 8 lines of 16 bytes.
+type Fragment struct {
+	// Halves is 2 for the 16 rows of A that are the warp's, and 1 for 8 columns of B.
+	Halves uint8
+	// Tiles counts those along the sum.
+	Tiles uint8
+}
+
+// Route is where a bulk copy goes.
+type Route uint8
+
+const (
+	RouteLoad Route = iota
+	RouteStore
+	RouteAcross // to the shared memory of a block of the cluster
+	RoutePrefetch
+)
+
+// Bulk describes a copy by the tensor memory accelerator.
+type Bulk struct {
+	Route      Route
+	Multicasts bool
+	// Reduces tells that it combines its data with what is there.
+	Reduces bool
+	// Axes is the rank of a tensor, and GathersPixels the mode im2col.
+	Axes          uint8
+	GathersPixels bool
 }
 
 // Sampling is what a texture instruction reads.
@@ -215,6 +251,8 @@ type Arrival struct {
 	Waits bool
 	// WholeWarp is how it was before Volta, where any lane arrives for its warp.
 	WholeWarp bool
+	// InWarpgroup picks a barrier that only the warp's group of four has.
+	InWarpgroup bool
 	Tally     Tally
 }
 
@@ -238,6 +276,7 @@ const (
 	SpecialNanosecondsLow
 	SpecialNanosecondsHigh
 	SpecialSharedBytes
+	SpecialRank
 	SpecialBarrierResult
 )
 
@@ -288,4 +327,7 @@ const (
 	WaitKindCommitGroup                 // closes a group of cp.async
 	WaitKindCounter                     // until a scheduling counter is at most the amount, and those of a mask are 0
 	WaitKindSleep                       // for the amount in nanoseconds
+	WaitKindCommitProducts // closes a group of a warpgroup's products
+	WaitKindCommitBulk // closes a group of bulk stores
+	WaitKindPhase // until an mbarrier or the cluster's barrier changes its phase
 )

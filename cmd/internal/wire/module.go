@@ -18,6 +18,8 @@ type Module struct {
 	// Units are sent only for a timed run, and PTXFiles only for a run of PTX.
 	Units    []Unit
 	PTXFiles []string
+	// RemoteLatency is that of another block's shared memory.
+	RemoteLatency uint32
 }
 
 // Section is a constant bank or global variables. It is zero but for its Pieces, which apply in order.
@@ -62,12 +64,19 @@ const (
 	DriverValueBank0
 	DriverValueBank3
 	DriverValueParameters
+	DriverValueIsExplicitCluster
+	DriverValueClusterBlocks
+	// These are for an Axis: the blocks of a cluster, the reciprocal of that as a float, and the clusters of the grid.
+	DriverValueCluster
+	DriverValuePerCluster
+	DriverValueClusters
 )
 
 // DriverWord is (Value + Addend) >> Shift, at an offset of bank 0.
 type DriverWord struct {
 	Offset uint32
 	Value  DriverValue
+	Axis uint8
 	Addend uint64
 	Shift  uint8
 }
@@ -159,6 +168,11 @@ type Kernel struct {
 	ConstantBytes uint32
 	// MaxThreads is from __launch_bounds__, or 0.
 	MaxThreads uint32
+	// Cluster is from __cluster_dims__, and MaxCluster from __launch_bounds__, or they are 0. With NeedsCluster, a
+	// launch without a shape of clusters is an error.
+	Cluster      [3]uint32
+	MaxCluster   uint32
+	NeedsCluster bool
 	// TraceVersion is the architecture whose table of opcodes Accel-Sim is to use.
 	TraceVersion uint32
 }

@@ -41,6 +41,15 @@ Factor toFactor(Format format, uint64_t x) {
   return {value, std::max(format.exponentOf(x), 1 - format.bias())};
 }
 
+Factor scaled(Factor factor, uint8_t scale, bool isPower) {
+  const int exponent = scale - kF32.bias();
+  const double power = scale == UINT8_MAX ? NAN : powerOfTwo(exponent);
+  const double value = factor.value * (isPower ? power : toDouble(kE4m3, scale & kE4m3.magnitudeMask()));
+  if (value == 0) return {value, kExponentOfZero};
+  if (!std::isfinite(value)) return {value, kExponentOfSpecials};
+  return {value, isPower ? factor.exponent + exponent : std::ilogb(value)};
+}
+
 uint64_t dotProduct(const Accumulator& accumulator, const Factor* a, const Factor* b, unsigned count, Factor c) {
   uint64_t sum = addBatch(accumulator, a, b, c);
   for (unsigned k = accumulator.batch; k < count; k += accumulator.batch) {

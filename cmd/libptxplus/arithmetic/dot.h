@@ -17,6 +17,8 @@ struct Factor {
 };
 
 Factor toFactor(Format format, uint64_t x);
+// Multiplies by a block's scale, which is an e8m0 if it is a power of two, and otherwise an e4m3 without a sign.
+Factor scaled(Factor factor, uint8_t scale, bool isPower);
 
 struct Accumulator {
   Format format = kF32;

@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "cuda/clusters.h"
 #include "cuda/generated.h"
 #include "cuda/requests.h"
 #include "occupancy.h"
@@ -110,6 +111,8 @@ KernelCall makeKernelCall(const cudaKernelNodeParams& request) {
   carveOut(launch, preferredCarveOut(function.settings));
   require(launch.blocksPerMultiprocessor != 0, cudaErrorLaunchOutOfResources);
 
+  setCluster(call, std::nullopt);
+
   launch.stackBytes = context.resources.limits[cudaLimitStackSize];
   launch.parameters = parameterBytes(kernel, request);
   return call;
@@ -134,7 +137,10 @@ void applyAttribute(KernelCall& call, cudaLaunchAttributeID id, const cudaLaunch
       call.priority = std::clamp(value.priority, kGreatestPriority, kLeastPriority);
       return;
     case cudaLaunchAttributeClusterDimension:
-      if (value.clusterDim.x > 1 || value.clusterDim.y > 1 || value.clusterDim.z > 1) unsupported("a cluster launch");
+      if ((value.clusterDim.x | value.clusterDim.y | value.clusterDim.z) == 0) return;
+      return setCluster(call, Dim3{value.clusterDim.x, value.clusterDim.y, value.clusterDim.z});
+    case cudaLaunchAttributeProgrammaticStreamSerialization:
+      call.launch.mayStartEarly = value.programmaticStreamSerializationAllowed != 0;
       return;
     case kPreferredCarveout: {
       int percentage = 0;
@@ -147,7 +153,6 @@ void applyAttribute(KernelCall& call, cudaLaunchAttributeID id, const cudaLaunch
     case cudaLaunchAttributeIgnore:
     case cudaLaunchAttributeAccessPolicyWindow:
     case cudaLaunchAttributeClusterSchedulingPolicyPreference:
-    case cudaLaunchAttributeProgrammaticStreamSerialization:
     case cudaLaunchAttributeMemSyncDomainMap:
     case cudaLaunchAttributeMemSyncDomain:
     case kPreferredClusterDimension:
@@ -169,6 +174,7 @@ void submitKernel(const void* symbol, cudaStream_t stream, const std::function<K
   Stream* target = nullptr;
   try {
     call = make();
+    require(call.launch.hasExplicitCluster || !call.launch.kernel->needsCluster, cudaErrorInvalidClusterSize);
     target = &gpu().streams[stream];
   } catch (const Error& error) {
     // After a fault, which has been reported, every launch fails.

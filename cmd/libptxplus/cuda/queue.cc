@@ -29,6 +29,8 @@ cudaError_t errorOf(const Fault& fault) {
       return cudaErrorInvalidAddressSpace;
     case FaultKind::invalidPc:
       return cudaErrorInvalidPc;
+    case FaultKind::illegalInstruction:
+      return cudaErrorIllegalInstruction;
     case FaultKind::trap:
       return cudaErrorLaunchFailure;
     case FaultKind::assertion:

@@ -18,6 +18,9 @@ struct FunctionSettings {
   std::optional<uint32_t> dynamicSharedLimit;
   int carveout = cudaSharedmemCarveoutDefault;
   cudaFuncCache cacheConfig = cudaFuncCachePreferNone;
+  std::array<uint32_t, 3> cluster{};
+  bool allowsLargeClusters = false;
+  int clusterPolicy = 0;
   // What cudaFuncSetAttribute has set, which outranks cudaKernelSetAttributeForDevice.
   std::set<cudaFuncAttribute> overridden;
 };

@@ -16,18 +16,27 @@ constexpr uint64_t kWorthHelping = 4096;
 // Taking less than this at once, threads would spend their time on telling each other.
 constexpr uint64_t kWorthTaking = 8192;
 
-void runBlock(Block& block, Executor& executor) {
+// Returns whether any warp seems to be getting somewhere.
+bool runEachWarp(Block& block, Executor& executor) {
+  bool moving = false;
+  for (Warp& warp : block.warps) {
+    if (warp.next() == nullptr) continue;
+    const uint64_t before = executor.instructions;
+    warp.run(executor, kWarpShare);
+    warp.executed += executor.instructions - before;
+    moving = moving || !warp.rests();
+  }
+  return moving;
+}
+
+void runCluster(Cluster& cluster, Executor& executor) {
   const uint64_t end = executor.instructions + kBlockShare;
   bool moving = true;
   while (moving && executor.instructions < end) {
+    const uint64_t endedPhases = cluster.endedPhases;
     moving = false;
-    for (Warp& warp : block.warps) {
-      if (warp.next() == nullptr) continue;
-      const uint64_t before = executor.instructions;
-      warp.run(executor, kWarpShare);
-      warp.executed += executor.instructions - before;
-      moving = moving || !warp.rests();
-    }
+    for (const std::unique_ptr<Block>& block : cluster.blocks) moving = runEachWarp(*block, executor) || moving;
+    moving = moving || cluster.endedPhases != endedPhases;
   }
 }
 
@@ -36,7 +45,7 @@ void runBlock(Block& block, Executor& executor) {
 void FunctionalScheduler::start(std::shared_ptr<Grid> grid) {
   Running& running = running_.emplace_back();
   const uint64_t capacity = uint64_t{grid->properties.multiprocessors} * grid->launch.blocksPerMultiprocessor;
-  running.places.resize(std::min(capacity, grid->launch.grid.count()));
+  running.places.resize(std::min(capacity, grid->launch.grid.count()) / grid->launch.cluster.count());
   running.shares.resize(workers_.threads);
   grid->executors.resize(workers_.threads);
   running.grid = std::move(grid);
@@ -44,27 +53,31 @@ void FunctionalScheduler::start(std::shared_ptr<Grid> grid) {
 
 void FunctionalScheduler::takeTurn(Running& running, uint32_t place, Share& share, Executor& executor) const {
   Grid& grid = *running.grid;
-  std::unique_ptr<Block>& block = running.places[place].block;
-  if (!block) {
-    if (share.spareBlocks.empty()) share.spareBlocks.push_back(std::make_unique<Block>(grid));
-    block = std::move(share.spareBlocks.back());
-    share.spareBlocks.pop_back();
-    const uint32_t multiprocessors = grid.properties.multiprocessors;
-    block->start(running.places[place].number, place % multiprocessors, place / multiprocessors * grid.warpsInBlock);
+  std::unique_ptr<Cluster>& cluster = running.places[place].cluster;
+  if (!cluster) {
+    if (share.spareClusters.empty()) share.spareClusters.push_back(std::make_unique<Cluster>(grid));
+    cluster = std::move(share.spareClusters.back());
+    share.spareClusters.pop_back();
+    cluster->start(running.places[place].number);
+    for (const std::unique_ptr<Block>& block : cluster->blocks) {
+      const uint32_t resident = place * cluster->blocks.size() + block->rank;
+      block->multiprocessor = resident % grid.properties.multiprocessors;
+      block->firstWarp = resident / grid.properties.multiprocessors * grid.warpsInBlock;
+    }
   }
   const uint64_t before = executor.instructions;
   executor.clockOffset = cycles_ - before;
   Footprint* footprint = executor.footprint.get();
-  if (footprint != nullptr) footprint->beginTurn(running.instructions, before, turns_.size(), block->multiprocessor);
-  runBlock(*block, executor);
+  if (footprint != nullptr) footprint->beginTurn(running.instructions, before, turns_.size(), cluster->blocks[0]->multiprocessor);
+  runCluster(*cluster, executor);
   share.instructions += executor.instructions - before;
   share.cycles += executor.cycles() - cycles_;
-  if (!block->finished()) return;
-  share.finishedBlocks++;
-  if (footprint != nullptr) {
-    for (const Warp& warp : block->warps) footprint->longestWarp = std::max(footprint->longestWarp, warp.executed);
+  if (!cluster->finished()) return;
+  share.finishedBlocks += cluster->blocks.size();
+  for (size_t rank = 0; footprint != nullptr && rank < cluster->blocks.size(); rank++) {
+    for (const Warp& warp : cluster->blocks[rank]->warps) footprint->longestWarp = std::max(footprint->longestWarp, warp.executed);
   }
-  share.spareBlocks.push_back(std::move(block));
+  share.spareClusters.push_back(std::move(cluster));
 }
 
 void FunctionalScheduler::takeTurns(Running& running, unsigned thread) {
@@ -93,8 +106,11 @@ void FunctionalScheduler::runRound(Running& running) {
   turns_.clear();
   for (uint32_t index = 0; index < running.places.size(); index++) {
     Place& place = running.places[index];
-    if (!place.block && grid.startedBlocks == grid.launch.grid.count()) continue;
-    if (!place.block) place.number = grid.startedBlocks++;
+    if (!place.cluster && grid.startedBlocks == grid.launch.grid.count()) continue;
+    if (!place.cluster) {
+      place.number = grid.startedBlocks / grid.launch.cluster.count();
+      grid.startedBlocks += grid.launch.cluster.count();
+    }
     turns_.push_back(index);
   }
   nextTurn_ = 0;

@@ -2,7 +2,8 @@
 //
 // A grid runs in rounds. It has a place for each block that the GPU would hold at once, and in a round the block of
 // each place has one turn, until it ends, waits for another block, or has had its share. New blocks then fill the
-// places that are free. None of that depends on the number of cores; machine/order.h sees to the rest.
+// places that are free. None of that depends on the number of cores; machine/order.h sees to the rest. The
+// blocks of a cluster have one place, and take their turn together.
 #pragma once
 
 #include <list>
@@ -10,7 +11,7 @@
 #include <vector>
 
 #include "engine/workers.h"
-#include "machine/block.h"
+#include "machine/cluster.h"
 
 namespace ptxplus {
 
@@ -29,12 +30,12 @@ class FunctionalScheduler {
  private:
   struct Place {
     uint64_t number = 0;
-    // Null until the block's first turn, and after its last.
-    std::unique_ptr<Block> block;
+    // Null until the cluster's first turn, and after its last.
+    std::unique_ptr<Cluster> cluster;
   };
   // What one thread keeps of a grid.
   struct alignas(64) Share {
-    std::vector<std::unique_ptr<Block>> spareBlocks;
+    std::vector<std::unique_ptr<Cluster>> spareClusters;
     // In this round.
     uint64_t cycles = 0;
     uint64_t instructions = 0;

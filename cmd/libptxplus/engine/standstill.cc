@@ -1,6 +1,7 @@
 #include "engine/standstill.h"
 
 #include <algorithm>
+#include <sstream>
 #include <tuple>
 #include <utility>
 
@@ -12,6 +13,13 @@ namespace {
 // A warp with more states than this is taken to be getting somewhere.
 constexpr size_t kMostStates = 128;
 constexpr unsigned kRepeats = 512;
+
+std::string activityOf(std::optional<uint64_t> barrier) {
+  if (!barrier) return " looping";
+  std::ostringstream text;
+  text << " waiting for the mbarrier 0x" << std::hex << *barrier;
+  return text.str();
+}
 
 }  // namespace
 
@@ -46,7 +54,13 @@ void StandstillWatch::issued(const Warp& warp, const Issue& issue) {
   if (loop.states.insert(warp.fingerprint()).second) novelties_++;
   loop.repeats = loop.novelty == novelties_ ? loop.repeats + 1 : 0;
   loop.novelty = novelties_;
-  if (loop.repeats == 0) loop.accesses = false;
+  if (loop.repeats == 0) {
+    loop.accesses = false;
+    loop.barrier.reset();
+  }
+  if (issue.wait && issue.wait->kind == WaitKind::phase && !issue.accesses.empty()) {
+    loop.barrier = issue.accesses[0].addresses[firstOf(issue.accesses[0].lanes)];
+  }
   if (!issue.accesses.empty() || !loop.accesses) loop.place = issue.slot;
   for (const Access& access : issue.accesses) {
     loop.accesses = true;
@@ -69,8 +83,13 @@ bool StandstillWatch::allRepeat() const {
     const std::shared_ptr<Grid> grid = watched.grid.lock();
     resident += grid->startedBlocks - grid->finishedBlocks;
   }
-  if (resident == 0 || blocks_.size() != resident) return false;
+  // A block that has exited before the others of its cluster still counts as resident.
+  std::set<const Block*> known = blocks_;
   for (const Block* block : blocks_) {
+    for (const std::unique_ptr<Block>& other : block->cluster.blocks) known.insert(other.get());
+  }
+  if (resident == 0 || known.size() != resident) return false;
+  for (const Block* block : known) {
     for (const Warp& warp : block->warps) {
       const auto loop = loops_.find(&warp);
       const bool repeats =
@@ -107,8 +126,8 @@ std::string StandstillWatch::describeWarps() const {
     text += (text.empty() ? "in kernel " : "; in kernel ") + block.grid.kernel.name + ", warp " +
             std::to_string(group.first->number) + " of block " + describe(block.index);
     if (group.warps > 1) text += " and " + std::to_string(group.warps - 1) + " more";
-    text +=
-        (waits ? " waiting" : " looping") + ask<wire::Text>(wire::DescribePlace{block.grid.kernel.id, address, 0}).text;
+    text += waits ? " waiting" : activityOf(loops_.at(group.first).barrier);
+    text += ask<wire::Text>(wire::DescribePlace{block.grid.kernel.id, address, 0}).text;
   }
   return text;
 }

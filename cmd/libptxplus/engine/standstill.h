@@ -9,7 +9,7 @@
 #include <set>
 #include <unordered_set>
 
-#include "machine/block.h"
+#include "machine/cluster.h"
 
 namespace ptxplus {
 
@@ -35,6 +35,8 @@ class StandstillWatch : private Observer {
     // Its last access to memory, or else its last instruction.
     const Slot* place = nullptr;
     bool accesses = false;
+    // The offset of the mbarrier that it waits at.
+    std::optional<uint64_t> barrier;
   };
 
   void issued(const Warp& warp, const Issue& issue) override;

@@ -2,19 +2,19 @@
 
 #include <cstring>
 
+#include "machine/cluster.h"
+
 namespace ptxplus {
 
-Block::Block(Grid& grid) : grid(grid), shared_((grid.sharedBytes + sizeof(Row) - 1) / sizeof(Row)) {
+Block::Block(Grid& grid, Cluster& cluster, unsigned rank) : grid(grid), cluster(cluster), rank(rank), shared_((grid.sharedBytes + sizeof(Row) - 1) / sizeof(Row)) {
   warps.reserve(grid.warpsInBlock);
   for (unsigned i = 0; i < grid.warpsInBlock; i++) warps.emplace_back(*this, i);
 }
 
 // All that a kernel can read starts as zeros, so that no result depends on which block was here before.
-void Block::start(uint64_t inGrid, uint32_t onMultiprocessor, uint32_t warpsBefore) {
+void Block::start(uint64_t inGrid, Dim3 ownIndex) {
   number = inGrid;
-  index = indexIn(grid.launch.grid, number);
-  multiprocessor = onMultiprocessor;
-  firstWarp = warpsBefore;
+  index = ownIndex;
   if (!shared_.empty()) std::memset(shared(), 0, grid.sharedBytes);
   for (const unsigned busy : LanesOf{busyBarriers_}) barriers_[busy] = {};
   busyBarriers_ = 0;
@@ -43,6 +43,7 @@ void Block::arrive(Warp& warp, const Arrival& arrival) {
 void Block::exited() {
   liveWarps_--;
   for (const unsigned busy : LanesOf{busyBarriers_}) releaseIfComplete(busy);
+  if (grid.launch.hasExplicitCluster) cluster.openBarrierIfComplete();
   if (liveWarps_ == 0 && grid.observer != nullptr) grid.observer->finished(*this);
 }
 

@@ -9,18 +9,23 @@
 
 namespace ptxplus {
 
+class Cluster;
+
 class Block {
  public:
-  explicit Block(Grid& grid);
+  Block(Grid& grid, Cluster& cluster, unsigned rank);
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
 
-  // `inGrid` counts the grid's blocks, x fastest. `warpsBefore` is its first warp's place on the multiprocessor.
-  void start(uint64_t inGrid, uint32_t onMultiprocessor, uint32_t warpsBefore);
+  // `inGrid` counts the grid's blocks in the order in which they start.
+  void start(uint64_t inGrid, Dim3 ownIndex);
 
   Grid& grid;
+  Cluster& cluster;
+  const unsigned rank;
   uint64_t number = 0;
   Dim3 index;
+  // Whoever runs it sets these. The second is its first warp's place on the multiprocessor.
   uint32_t multiprocessor = 0;
   uint32_t firstWarp = 0;
   std::vector<Warp> warps;
@@ -47,7 +52,8 @@ class Block {
   void releaseIfComplete(unsigned barrierNumber);
 
   std::vector<Row> shared_;
-  std::array<Barrier, kBlockBarriers> barriers_;
+  // Those that the code names, and then one for each warpgroup.
+  std::array<Barrier, kBlockBarriers + kLanes / kWarpsInGroup> barriers_;
   // A bit for each barrier that some warp has reached.
   Mask busyBarriers_ = 0;
   unsigned liveWarps_ = 0;

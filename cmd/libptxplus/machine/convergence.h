@@ -14,6 +14,7 @@
 namespace ptxplus {
 
 constexpr unsigned kBlockBarriers = 16;
+constexpr unsigned kWarpsInGroup = 4;
 
 // What lanes bring to a block's barrier.
 struct Arrival : wire::Arrival {

@@ -1,8 +1,10 @@
 #include "machine/grid.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
+#include "arithmetic/format.h"
 #include "machine/executor.h"
 #include "occupancy.h"
 
@@ -19,6 +21,13 @@ const Slot& entryOf(const ProgramKernel& kernel) {
   const Slot* first = kernel.functionAt(kernel.address).slotAt(kernel.address, kernel.program.table.instructionBytes);
   if (first == nullptr) fail("kernel " + kernel.name + " has no instruction at its start");
   return *first;
+}
+
+// The code multiplies a block's index by it and rounds down, so it must not be too small.
+uint32_t reciprocalOf(uint32_t size) {
+  float reciprocal = 1.0F / static_cast<float>(size);
+  if (double{reciprocal} * size < 1) reciprocal = std::nextafter(reciprocal, 1.0F);
+  return arithmetic::bitCast<uint32_t>(reciprocal);
 }
 
 }  // namespace
@@ -40,6 +49,7 @@ Grid::Grid(Launch launched, Host& host, const Properties& properties)
       warpsInBlock(roundUp(launch.block.count(), kLanes) / kLanes),
       sharedBytes(roundUp(kernel.sharedBytes + launch.dynamicSharedBytes, kSharedGranule) +
                   kernel.program.table.reservedShared),
+      sharedOffsetMask(launch.cluster.count() > 1 ? kWindowBytes - 1 : UINT32_MAX),
       stackBytes(roundUp(std::max(kernel.localBytes, launch.stackBytes), kStackAlignment)),
       sharesMemory(host.sharesMemory()),
       threadIndexes(warpsInBlock),
@@ -47,7 +57,7 @@ Grid::Grid(Launch launched, Host& host, const Properties& properties)
       host_(host),
       bank0_(kernel.bank0Bytes) {
   for (const wire::DriverWord& word : kernel.program.table.driverWords) {
-    const uint32_t value = (driverValue(word.value) + word.addend) >> word.shift;
+    const uint32_t value = (driverValue(word) + word.addend) >> word.shift;
     if (word.offset + sizeof value <= kernel.parameterBase) std::memcpy(&bank0_[word.offset], &value, sizeof value);
   }
   std::copy(launch.parameters.begin(), launch.parameters.end(), bank0_.begin() + kernel.parameterBase);
@@ -69,9 +79,9 @@ Executor& Grid::executor(unsigned thread) {
   return *executors[thread];
 }
 
-uint64_t Grid::driverValue(wire::DriverValue value) const {
+uint64_t Grid::driverValue(const wire::DriverWord& word) const {
   using Value = wire::DriverValue;
-  switch (value) {
+  switch (word.value) {
     case Value::zero:
       break;
     case Value::blockX:
@@ -104,6 +114,16 @@ uint64_t Grid::driverValue(wire::DriverValue value) const {
       return bank(3).start;
     case Value::parameters:
       return bank(0).start + kernel.parameterBase;
+    case Value::isExplicitCluster:
+      return launch.hasExplicitCluster ? 1 : 0;
+    case Value::clusterBlocks:
+      return launch.cluster.count();
+    case Value::cluster:
+      return launch.cluster.along(word.axis);
+    case Value::perCluster:
+      return reciprocalOf(launch.cluster.along(word.axis));
+    case Value::clusters:
+      return launch.grid.along(word.axis) / launch.cluster.along(word.axis);
   }
   return 0;
 }

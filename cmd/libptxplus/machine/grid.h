@@ -47,6 +47,8 @@ class Grid {
   const Slot& entry;
   const unsigned warpsInBlock;
   const uint32_t sharedBytes;
+  // The bits of a shared address that are not the rank of a block.
+  const uint32_t sharedOffsetMask;
   const uint32_t stackBytes;
   // The host's own threads may be working on the same words as its atomics.
   const bool sharesMemory;
@@ -89,7 +91,7 @@ class Grid {
   }
 
  private:
-  uint64_t driverValue(wire::DriverValue value) const;
+  uint64_t driverValue(const wire::DriverWord& word) const;
 
   Host& host_;
   std::mutex hostMutex_;

@@ -17,6 +17,8 @@ using wire::WaitKind;
 // Its space is never generic: a generic instruction makes one access for each space that its lanes reach.
 struct Access : wire::Access {
   Mask lanes = 0;
+  // Some of them reach the shared memory of another block.
+  bool isRemote = false;
   // Shared and local addresses count from the start of the block's or the thread's own memory. A constant one has its
   // bank in bits 16 and up.
   Values addresses{};
@@ -27,6 +29,20 @@ struct Wait {
   uint32_t counter = 0;
   uint32_t amount = 0;
   uint32_t mask = 0;
+  // The byte whose kPhaseBit is to change.
+  const uint8_t* phase = nullptr;
+};
+
+constexpr uint8_t kPhaseBit = 0x80;
+
+// A copy whose bytes have moved, and whose barriers have yet to be told.
+struct BulkCopy {
+  wire::Route route = wire::Route::load;
+  bool reduces = false;
+  // What it has touched of global memory.
+  std::vector<Range> ranges;
+  std::vector<uint8_t*> barriers;
+  uint32_t bytes = 0;
 };
 
 struct Issue {
@@ -37,6 +53,7 @@ struct Issue {
   bool diverged = false;
   std::vector<Access> accesses;
   std::optional<Wait> wait;
+  std::optional<BulkCopy> copy;
 
   // Keeps the room for accesses.
   void restart(const Slot& next, Mask lanes) {
@@ -46,6 +63,7 @@ struct Issue {
     diverged = false;
     accesses.clear();
     wait.reset();
+    copy.reset();
   }
 };
 

@@ -33,12 +33,18 @@ Range avoidingDeferred(Executor& executor, Range range, uint64_t address, unsign
   return range;
 }
 
-Window sharedWindow(Warp& warp, uint64_t origin, unsigned lane, uint64_t address, unsigned bytes) {
-  const Range range{origin, warp.block.grid.sharedBytes};
-  if (!range.holds(address, bytes)) {
+Window sharedWindow(Warp& warp, const wire::Access& access, uint64_t origin, unsigned lane, uint64_t address) {
+  Block* block = &warp.block;
+  if (block->cluster.blocks.size() > 1) {
+    const uint64_t rank = (address - origin) >> kRankShift;
+    origin += rank << kRankShift;
+    if (access.inCluster || access.space == Space::generic) block = &blockOfRank(warp, rank, lane);
+  }
+  const Range range{origin, block->grid.sharedBytes};
+  if (!range.holds(address, access.bytes)) {
     badAddress(FaultKind::illegalAddress, lane, "the illegal shared address", address - origin);
   }
-  return {range, Space::shared, origin, reinterpret_cast<uintptr_t>(warp.block.shared())};
+  return {range, Space::shared, origin, reinterpret_cast<uintptr_t>(block->shared())};
 }
 
 Window localWindow(Warp& warp, const wire::Access& access, uint64_t origin, unsigned lane, uint64_t address) {
@@ -64,7 +70,7 @@ Window otherWindow(Warp& warp, const wire::Access& access, unsigned lane, uint64
     if (bank.holds(address, access.bytes))
       return {bank, space, bank.start, reinterpret_cast<uintptr_t>(grid.bankBytes(0))};
   } else if (access.space == Space::generic && space == Space::shared) {
-    return sharedWindow(warp, program.table.sharedWindow, lane, address, access.bytes);
+    return sharedWindow(warp, access, program.table.sharedWindow, lane, address);
   } else if (access.space == Space::generic && space == Space::local) {
     return localWindow(warp, access, program.table.localWindow, lane, address);
   }
@@ -83,7 +89,7 @@ Window replayWindow(Snapshot& snapshot, Range mapped, uint64_t address, bool wri
   if ((address & (access.bytes - 1)) != 0) {
     badAddress(FaultKind::misalignedAddress, lane, "the misaligned address", address);
   }
-  if (access.space == Space::shared) return sharedWindow(warp, 0, lane, address, access.bytes);
+  if (access.space == Space::shared) return sharedWindow(warp, access, 0, lane, address);
   if (access.space == Space::local) return localWindow(warp, access, 0, lane, address);
   Executor& executor = *warp.executor;
   const bool isElsewhere = access.space == Space::generic && spaceOf(executor.grid, address) != Space::global;
@@ -109,7 +115,8 @@ void badAddress(FaultKind kind, unsigned lane, const char* what, uint64_t addres
 }
 
 Space spaceOf(const Grid& grid, uint64_t address) {
-  if (grid.kernel.program.sharedWindow().holds(address, 1)) return Space::shared;
+  const Range blocks{grid.kernel.program.table.sharedWindow, kWindowBytes * grid.launch.cluster.count()};
+  if (blocks.holds(address, 1)) return Space::shared;
   if (grid.kernel.program.localWindow().holds(address, 1)) return Space::local;
   return grid.bank(0).holds(address, 1) ? Space::constant : Space::global;
 }
@@ -146,7 +153,28 @@ void findSpan(Warp& warp, const wire::Access& access, const Addresses& addresses
     assign(span.offsets, offsets, kAllLanes);
     span.base = bytesAt(window.host + start);
   }
-  record(warp, access, window.space, span.lanes, [&](unsigned each) { return addresses.of(each) - window.origin; });
+  const bool isRemote = window.space == Space::shared && bytesAt(window.host) != warp.block.shared();
+  const auto addressOf = [&](unsigned each) { return addresses.of(each) - window.origin; };
+  record(warp, access, window.space, span.lanes, addressOf, isRemote);
+}
+
+Block& blockOfRank(Warp& warp, uint64_t rank, unsigned lane) {
+  const auto& blocks = warp.block.cluster.blocks;
+  if (rank < blocks.size() && !blocks[rank]->finished()) return *blocks[rank];
+  const char* problem = rank < blocks.size() ? ", which has exited" : ", which the cluster does not have";
+  throw LaneFault{FaultKind::illegalAddress, lane, "the shared memory of the block of rank " + std::to_string(rank) + problem};
+}
+
+Range hostPiece(Warp& warp, wire::Access access, unsigned lane, Range range) {
+  access.bytes = 1;
+  const Window window = windowAround(warp, access, lane, range.start);
+  const uint64_t end = std::min(range.start + range.size, window.range.start + window.range.size);
+  if (Footprint* footprint = warp.executor->footprint.get()) {
+    for (uint64_t sector = range.start - range.start % kSectorBytes; sector < end; sector += kSectorBytes) {
+      footprint->note(warp.executor->instructions, writes(access), LanesOf{1}, [sector](unsigned) { return sector; });
+    }
+  }
+  return {window.host + range.start - window.origin, end - range.start};
 }
 
 const uint8_t* locate(Warp& warp, Space space, unsigned lane, uint64_t address, unsigned bytes) {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "machine/block.h"
+#include "machine/cluster.h"
 #include "machine/execution.h"
 
 namespace ptxplus {
@@ -45,10 +45,11 @@ void findSpan(Warp& warp, const wire::Access& access, const Addresses& addresses
 // Does the same, faster, for the commonest access: a valid one to shared memory that is not being recorded.
 [[gnu::always_inline]] inline bool findSharedSpan(Warp& warp, const wire::Access& access, const Addresses& addresses,
                                                   Mask lanes, Span& span) {
-  if (access.space != Space::shared || addresses.wide || warp.issue != nullptr) return false;
+  if (access.space != Space::shared || addresses.wide || access.inCluster || warp.issue != nullptr) return false;
   const uint32_t size = warp.block.grid.sharedBytes;
+  const uint32_t kept = warp.block.grid.sharedOffsetMask;
   const uint32_t misalignment = access.bytes - 1;
-  const Row offsets = mapRows([&](Words x) { return x + addresses.offset; }, addresses.low);
+  const Row offsets = mapRows([&](Words x) { return (x + addresses.offset) & kept; }, addresses.low);
   const auto isValid = [=](Words offset) { return offset < size && (offset & misalignment) == 0; };
   if ((lanes & ~lanesWhere(isValid, offsets)) != 0) return false;
   assign(span.offsets, offsets, kAllLanes);
@@ -73,6 +74,13 @@ template <class Use>
 // The host's pointer to what one lane reads, without a record. Local memory has only a word in one piece.
 const uint8_t* locate(Warp& warp, Space space, unsigned lane, uint64_t address, unsigned bytes);
 
+// Where the host has the first bytes of a range of global memory, and how many of them lie together there. It adds
+// those to the footprint.
+Range hostPiece(Warp& warp, wire::Access access, unsigned lane, Range range);
+
+// It throws unless the warp's cluster has such a block, and that is still running.
+Block& blockOfRank(Warp& warp, uint64_t rank, unsigned lane);
+
 // The space that a generic address is in.
 Space spaceOf(const Grid& grid, uint64_t address);
 
@@ -80,7 +88,7 @@ Space spaceOf(const Grid& grid, uint64_t address);
 
 // Adds some lanes to the footprint, and to the instruction's access of one space if that is being recorded.
 template <class AddressOf>
-void record(Warp& warp, const wire::Access& access, Space space, Mask lanes, AddressOf addressOf) {
+void record(Warp& warp, const wire::Access& access, Space space, Mask lanes, AddressOf addressOf, bool isRemote = false) {
   Footprint* footprint = warp.executor->footprint.get();
   if (footprint != nullptr && space == Space::global) {
     const bool writes = access.kind != AccessKind::load;
@@ -96,6 +104,7 @@ void record(Warp& warp, const wire::Access& access, Space space, Mask lanes, Add
   if (part == accesses.end()) part = accesses.insert(part, Access{access});
   part->space = space;
   part->lanes |= lanes;
+  part->isRemote = part->isRemote || isRemote;
   for (const unsigned lane : LanesOf{lanes}) part->addresses[lane] = addressOf(lane);
 }
 

@@ -48,7 +48,6 @@ class Program : public Module {
   void reset() override;
 
   // The generic addresses of shared and local memory.
-  Range sharedWindow() const { return {table.sharedWindow, kWindowBytes}; }
   Range localWindow() const { return {table.localWindow, kWindowBytes}; }
 
   const wire::Module table;

@@ -21,6 +21,7 @@ void Warp::start() {
   clearedRows_ = 0;
   stackBottom_ = block.grid.stackBytes;
   barrierResult = 0;
+  atClusterBarrier = 0;
   executed = 0;
   last_ = nullptr;
   futilePolls_ = 0;

@@ -26,7 +26,7 @@ class Warp {
   const Issue& step(Executor& with);
   // Executes instructions until the warp waits or rests, or at least so many have run. It must have a next one.
   void run(Executor& with, unsigned instructions);
-  // In its last run, it seemed to wait for another block or for the host.
+  // In its last run, it seemed to wait for another warp or for the host.
   bool rests() const { return rests_; }
 
   // What its next instruction would access, if that can be told without executing it. It needs a timed run.
@@ -54,6 +54,8 @@ class Warp {
   uint64_t executed = 0;
   // What the last bar.red gave.
   uint32_t barrierResult = 0;
+  // The lanes that have arrived at the cluster's barrier since it last opened.
+  Mask atClusterBarrier = 0;
   Convergence paths;
 
   const Function& function() const { return bound_->function; }

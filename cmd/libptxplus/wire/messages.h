@@ -14,8 +14,9 @@ constexpr unsigned kFirstPoolRow = 1024;
 constexpr unsigned kMaskFalse = 0;
 constexpr unsigned kMaskTrue = 1;
 constexpr unsigned kMaskCount = 256;
-constexpr unsigned kMaxOperands = 18;
+constexpr unsigned kMaxOperands = 19;
 constexpr unsigned kNoCounter = 7;
+constexpr unsigned kProductCounter = 6;
 constexpr unsigned kPipes = 11;
 
 enum class Stall : uint8_t {
@@ -120,6 +121,13 @@ enum class Tally : uint8_t {
   any,
 };
 
+enum class Route : uint8_t {
+  load,
+  store,
+  across,
+  prefetch,
+};
+
 enum class Op : uint8_t {
   move,
   broadcast,
@@ -222,6 +230,11 @@ enum class Op : uint8_t {
   compareAndSwap,
   exchangeQuad,
   arriveInMemory,
+  tryWait,
+  arriveInCluster,
+  copyBulk,
+  copyTensor,
+  loadFragment,
   loadMatrices,
   storeMatrices,
   transpose,
@@ -255,6 +268,7 @@ enum class Op : uint8_t {
   sleep,
   pop,
   arrive,
+  awaitCluster,
   trap,
   missConstant,
   noteMembers,
@@ -363,6 +377,11 @@ enum class Op : uint8_t {
   each(compareAndSwap) \
   each(exchangeQuad) \
   each(arriveInMemory) \
+  each(tryWait) \
+  each(arriveInCluster) \
+  each(copyBulk) \
+  each(copyTensor) \
+  each(loadFragment) \
   each(loadMatrices) \
   each(storeMatrices) \
   each(transpose) \
@@ -396,6 +415,7 @@ enum class Op : uint8_t {
   each(sleep) \
   each(pop) \
   each(arrive) \
+  each(awaitCluster) \
   each(trap) \
   each(missConstant) \
   each(noteMembers) \
@@ -454,6 +474,7 @@ enum class Special : uint8_t {
   nanosecondsLow,
   nanosecondsHigh,
   sharedBytes,
+  rank,
   barrierResult,
 };
 
@@ -489,6 +510,9 @@ enum class WaitKind : uint8_t {
   commitGroup,
   counter,
   sleep,
+  commitProducts,
+  commitBulk,
+  phase,
 };
 
 enum class DriverValue : uint8_t {
@@ -508,6 +532,11 @@ enum class DriverValue : uint8_t {
   bank0,
   bank3,
   parameters,
+  isExplicitCluster,
+  clusterBlocks,
+  cluster,
+  perCluster,
+  clusters,
 };
 
 enum class Pipe : uint8_t {
@@ -634,7 +663,8 @@ struct Access {
   bool wide{};
   bool ordered{};
   bool asynchronous{};
-  template <class Visit> void fields(Visit& visit) { visit(kind, space, policy, bytes, wide, ordered, asynchronous); }
+  bool inCluster{};
+  template <class Visit> void fields(Visit& visit) { visit(kind, space, policy, bytes, wide, ordered, asynchronous, inCluster); }
 };
 
 struct Product {
@@ -644,10 +674,12 @@ struct Product {
   bool sparse{};
   uint8_t alignedBits{};
   uint8_t batch{};
+  uint8_t scales{};
+  bool scalesArePowers{};
   uint8_t step{};
   bool rowsInLanes{};
   bool columnsInLanes{};
-  template <class Visit> void fields(Visit& visit) { visit(rows, depth, sparse, alignedBits, batch, step, rowsInLanes, columnsInLanes); }
+  template <class Visit> void fields(Visit& visit) { visit(rows, depth, sparse, alignedBits, batch, scales, scalesArePowers, step, rowsInLanes, columnsInLanes); }
 };
 
 struct Lookup {
@@ -665,8 +697,26 @@ struct Arrival {
   static constexpr const char* kName = "Arrival";
   bool waits{};
   bool wholeWarp{};
+  bool inWarpgroup{};
   Tally tally{};
-  template <class Visit> void fields(Visit& visit) { visit(waits, wholeWarp, tally); }
+  template <class Visit> void fields(Visit& visit) { visit(waits, wholeWarp, inWarpgroup, tally); }
+};
+
+struct Bulk {
+  static constexpr const char* kName = "Bulk";
+  Route route{};
+  bool multicasts{};
+  bool reduces{};
+  uint8_t axes{};
+  bool gathersPixels{};
+  template <class Visit> void fields(Visit& visit) { visit(route, multicasts, reduces, axes, gathersPixels); }
+};
+
+struct Fragment {
+  static constexpr const char* kName = "Fragment";
+  uint8_t halves{};
+  uint8_t tiles{};
+  template <class Visit> void fields(Visit& visit) { visit(halves, tiles); }
 };
 
 struct Modifiers {
@@ -694,7 +744,9 @@ struct Modifiers {
   Product product{};
   Lookup lookup{};
   Arrival arrival{};
-  template <class Visit> void fields(Visit& visit) { visit(to, from, b, c, rounding, flush, clamp, finite, scale, passesNaN, xorSign, integral, absolute, negated, estimate, access, combination, countsBytes, drops, transposes, product, lookup, arrival); }
+  Bulk bulk{};
+  Fragment fragment{};
+  template <class Visit> void fields(Visit& visit) { visit(to, from, b, c, rounding, flush, clamp, finite, scale, passesNaN, xorSign, integral, absolute, negated, estimate, access, combination, countsBytes, drops, transposes, product, lookup, arrival, bulk, fragment); }
 };
 
 struct Operation {
@@ -729,6 +781,13 @@ struct Control {
   template <class Visit> void fields(Visit& visit) { visit(stall, yield, writeCounter, readCounter, waitMask); }
 };
 
+struct WarpgroupWork {
+  static constexpr const char* kName = "WarpgroupWork";
+  uint32_t passes{};
+  uint32_t sharedCycles{};
+  template <class Visit> void fields(Visit& visit) { visit(passes, sharedCycles); }
+};
+
 struct SourceRegister {
   static constexpr const char* kName = "SourceRegister";
   uint8_t number{};
@@ -749,6 +808,7 @@ struct SlotTiming {
   Power power{};
   Access access{};
   Arrival arrival{};
+  WarpgroupWork warpgroup{};
   bool hasAddress{};
   uint8_t addressOperation{};
   uint8_t addressOperand{};
@@ -757,7 +817,7 @@ struct SlotTiming {
   std::vector<SourceRegister> sources{};
   std::vector<uint8_t> results{};
   std::vector<uint8_t> kept{};
-  template <class Visit> void fields(Visit& visit) { visit(sass, unit, bytes, scheduled, control, mistimed, constantLine, kind, power, access, arrival, hasAddress, addressOperation, addressOperand, reads, writes, sources, results, kept); }
+  template <class Visit> void fields(Visit& visit) { visit(sass, unit, bytes, scheduled, control, mistimed, constantLine, kind, power, access, arrival, warpgroup, hasAddress, addressOperation, addressOperand, reads, writes, sources, results, kept); }
 };
 
 struct TraceLine {
@@ -967,9 +1027,10 @@ struct DriverWord {
   static constexpr const char* kName = "DriverWord";
   uint32_t offset{};
   DriverValue value{};
+  uint8_t axis{};
   uint64_t addend{};
   uint8_t shift{};
-  template <class Visit> void fields(Visit& visit) { visit(offset, value, addend, shift); }
+  template <class Visit> void fields(Visit& visit) { visit(offset, value, axis, addend, shift); }
 };
 
 struct Unit {
@@ -997,7 +1058,8 @@ struct Module {
   std::vector<DriverWord> driverWords{};
   std::vector<Unit> units{};
   std::vector<std::string> ptxFiles{};
-  template <class Visit> void fields(Visit& visit) { visit(id, instructionBytes, codeBytes, sharedWindow, localWindow, reservedShared, sections, variables, driverWords, units, ptxFiles); }
+  uint32_t remoteLatency{};
+  template <class Visit> void fields(Visit& visit) { visit(id, instructionBytes, codeBytes, sharedWindow, localWindow, reservedShared, sections, variables, driverWords, units, ptxFiles, remoteLatency); }
 };
 
 struct Parameter {
@@ -1032,8 +1094,11 @@ struct Kernel {
   uint32_t localBytes{};
   uint32_t constantBytes{};
   uint32_t maxThreads{};
+  std::array<uint32_t, 3> cluster{};
+  uint32_t maxCluster{};
+  bool needsCluster{};
   uint32_t traceVersion{};
-  template <class Visit> void fields(Visit& visit) { visit(id, name, refusal, arch, virtualArch, address, parameters, parameterBase, bank0Bytes, banks, registers, sharedBytes, sharedBase, localBytes, constantBytes, maxThreads, traceVersion); }
+  template <class Visit> void fields(Visit& visit) { visit(id, name, refusal, arch, virtualArch, address, parameters, parameterBase, bank0Bytes, banks, registers, sharedBytes, sharedBase, localBytes, constantBytes, maxThreads, cluster, maxCluster, needsCluster, traceVersion); }
 };
 
 struct Stretch {

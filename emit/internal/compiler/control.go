@@ -31,10 +31,10 @@ func controlRules() []rule {
 			roles{conditionRole, src("mask").only(register).signed().optional(), targetRole},
 			"bra.div, bra.conv", branchOnDivergence),
 		control("BRX BRXU", nil, roles{conditionRole, pointer, targetRole}, "brx", branchIndirectly),
-		control("CALL", mods{oneOf("base", "REL ABS"), always("NOINC")},
+		control("CALL", mods{oneOf("base", "REL ABS"), flag("NOINC")},
 			roles{conditionRole, pointer.optional(), targetRole.optional()},
 			"bra or brx", transfer),
-		control("RET", mods{oneOf("base", "REL ABS"), always("NODEC")}, roles{conditionRole, pointer, targetRole},
+		control("RET", mods{oneOf("base", "REL ABS"), flag("NODEC")}, roles{conditionRole, pointer, targetRole},
 			"brx", transfer),
 		control("EXIT", nil, roles{conditionRole}, "exit", func(c *context) { c.emitIf("exit") }),
 		control("BSSY", mods{reliability}, roles{convergence, targetRole}, "bssy", func(c *context) {
@@ -59,6 +59,10 @@ func controlRules() []rule {
 			ops: "BPT", from: maxwell, mods: mods{oneOf("kind", "TRAP INT")},
 			operands: roles{src("code").only(immediate).optional()},
 			unit:     branchUnit, ptxplus: "trap", lower: func(c *context) { c.emit("trap") },
+		},
+		{
+			ops: "PMTRIG", from: maxwell, operands: roles{src("events").only(immediate)},
+			unit: branchUnit, ptxplus: "nop", lower: nothing,
 		},
 		{ops: "NOP ERRBAR CGAERRBAR", from: maxwell, unit: branchUnit, ptxplus: "nop", lower: nothing},
 	}

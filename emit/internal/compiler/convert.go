@@ -94,8 +94,11 @@ func (c *context) modOr(group, unsaid string) string { return cmp.Or(c.mod(group
 
 // bitsOf is the size of a type such as S8 or BF16.
 func bitsOf(numberType string) int {
-	if numberType == "E4M3" || numberType == "E5M2" {
+	switch numberType {
+	case "E4M3", "E5M2", "E3M2", "E2M3", "E2M1B8":
 		return 8
+	case "E2M1":
+		return 4
 	}
 	return wholeNumber(strings.TrimLeft(numberType, "BFSTU"))
 }

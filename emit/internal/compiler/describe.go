@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -34,7 +35,7 @@ func Descriptions() []Description {
 func (ms mods) String() string {
 	var text strings.Builder
 	for _, g := range ms {
-		choices := "." + strings.Join(g.choices, "/")
+		choices := "." + cmp.Or(g.shown, strings.Join(g.choices, "/"))
 		if !g.required {
 			choices = "[" + choices + "]"
 		}
@@ -54,6 +55,8 @@ var kindNames = []struct {
 	{memory, "address", "[R%d]"},
 	{barrier, "barrier", "B%d"},
 	{set, "set", "{%d}"},
+	{matrixDescriptors, "descriptors", "gdesc[UR%d]"},
+	{cacheHint, "hint", "desc[UR%d]"},
 	{keyword, "name", ""},
 }
 

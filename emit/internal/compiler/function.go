@@ -30,6 +30,8 @@ type Function struct {
 	relocations    map[uint32]instlist.Relocation
 	relocationUsed bool
 	location       []instlist.Frame
+	// isOptional tells that its refusals stop only a kernel that does call it.
+	isOptional bool
 	// readsSign tells that the sign of a sum is worth computing for the condition code.
 	readsSign bool
 }

@@ -64,7 +64,7 @@ func matrixRules() []rule {
 		},
 		{
 			ops: "QMMA", from: 89,
-			mods:     mods{oneOf("shape", "16816 16832"), sum, oneOf("left", bytes), oneOf("right", bytes)},
+			mods:     mods{oneOf("shape", "16816 16832"), sum, oneOf("left", narrowFloats), oneOf("right", narrowFloats)},
 			operands: fragments, unit: tensorUnit, ptxplus: "mma", limits: model, lower: floatProduct,
 		},
 		{
@@ -145,11 +145,17 @@ func (c *context) elementTypes() (left, right, sum string) {
 	switch c.in.Op {
 	case "DMMA":
 		return "F64", "F64", "F64"
-	case "BMMA":
+	case "BMMA", "BGMMA":
 		return "B1", "B1", "S32"
 	}
 	left = c.modOr("left", "F16")
-	return left, c.modOr("right", left), c.modOr("sum", "S32")
+	inByte := func(name string) string {
+		if name == "E2M1" && c.in.Op == "QMMA" {
+			return "E2M1B8"
+		}
+		return name
+	}
+	return inByte(left), inByte(c.modOr("right", left)), c.modOr("sum", "S32")
 }
 
 // fragmentWidth is the number of registers in which a warp holds a matrix.

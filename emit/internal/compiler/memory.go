@@ -110,7 +110,7 @@ func memoryRules() []rule {
 		{
 			ops: "QSPC", mods: mods{flag("E"), oneOf("space", "G S L D")},
 			operands: roles{dstPredicate("p").optional(), dst("d"), addressRole}, unit: memoryUnit, ptxplus: "isspacep",
-			limits: "Without clusters, distributed shared memory is the block's own.", lower: querySpace,
+			lower: querySpace,
 		},
 		{
 			ops: "MEMBAR", from: maxwell,
@@ -255,6 +255,8 @@ func querySpace(c *context) {
 		space = globalSpace
 	} else if c.has("L") {
 		space = localSpace
+	} else if c.has("D") {
+		space = ".cluster"
 	}
 	inside := c.calc("isspacep"+space, c.address("address", genericSpace))
 	if !c.out("d").discarded() {

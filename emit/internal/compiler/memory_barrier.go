@@ -2,7 +2,11 @@ package compiler
 
 // These are PTX's mbarrier: a barrier that is a 64-bit word of shared memory.
 
-var memoryBarrierSpellings = []spelling{{"mbarrier.arrive.{plain,counting,counting.drop}", 4}}
+var memoryBarrierSpellings = []spelling{
+{"mbarrier.arrive.plain", 4},
+{"mbarrier.arrive{,.cluster}.counting{,.drop}", 4},
+{"mbarrier.try_wait", 3},
+}
 
 func memoryBarrierRules() []rule {
 	const copyLimit = "The arrival does not wait for the copies, so timing is optimistic."
@@ -38,12 +42,16 @@ func memoryBarrierRules() []rule {
 		{
 			ops: "SYNCS", from: 90, mods: mods{always("PHASECHK"), always("TRANS64"), flag("TRYWAIT")},
 			operands: roles{dstPredicate("passed"), addressRole, src("phase")},
-			unit:     memoryUnit, ptxplus: "ld.shared, and a test of the phase", lower: checkPhase,
+			unit:     memoryUnit, ptxplus: "mbarrier.try_wait, or ld.shared and a test", lower: checkPhase,
 		},
 		{
 			ops: "SYNCS", from: 90, mods: mods{always("CCTL"), oneOf("what", "IV IVALL")},
 			operands: roles{addressRole.optional()},
 			unit:     integerUnit, ptxplus: "nop", lower: nothing,
+		},
+		{
+			ops: "NANOSLEEP", from: 90, mods: mods{always("SYNCS")}, operands: roles{src("time")},
+			unit: branchUnit, ptxplus: "nop", limits: "The TRYWAIT before it does the waiting.", lower: nothing,
 		},
 		{
 			ops: "FENCE", from: 90, mods: mods{always("VIEW"), always("ASYNC"), maybe("space", "S G")},
@@ -56,7 +64,8 @@ func memoryBarrierRules() []rule {
 func (c *context) arriveInMemory(arrivals, transactions value) {
 	mnemonic := "mbarrier.arrive.plain"
 	if c.arch >= 90 {
-		mnemonic = c.choose("OPTOUT", "mbarrier.arrive.counting.drop", "mbarrier.arrive.counting")
+		// Only an arrival without a result may be at another block's barrier.
+		mnemonic = "mbarrier.arrive" + c.choose("RED", ".cluster", "") + ".counting" + c.choose("OPTOUT", ".drop", "")
 	}
 	c.emit(mnemonic, c.out("d"), c.address("address", sharedSpace), arrivals, transactions)
 }
@@ -83,6 +92,10 @@ func arriveWithCounts(c *context) {
 
 // checkPhase tells whether the barrier has left the phase in the operand's highest bit.
 func checkPhase(c *context) {
+	if c.has("TRYWAIT") {
+		c.emit("mbarrier.try_wait", c.out("passed"), c.address("address", sharedSpace), c.get("phase"))
+		return
+	}
 	high := c.temp()
 	c.emit("ld.shared.b64", list(discard, high), c.address("address", sharedSpace))
 	c.emit("shr.u32", c.out("passed"), c.calc("xor.b32", high, c.get("phase")), imm(31))

@@ -41,7 +41,7 @@ func spellings() []spelling {
 	return slices.Concat(integerSpellings, bitSpellings, memorySpellings, atomicSpellings, warpSpellings,
 		controlSpellings, barrierSpellings, serviceSpellings, memoryBarrierSpellings, floatSpellings,
 		floatComparisonSpellings, halfSpellings, conversionSpellings, packingSpellings, matrixSpellings,
-		textureSpellings, surfaceSpellings)
+		scaledMatrixSpellings, warpgroupSpellings, bulkCopySpellings, clusterSpellings, textureSpellings, surfaceSpellings)
 }
 
 func expand(pattern string) []string {

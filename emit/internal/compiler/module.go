@@ -126,7 +126,9 @@ func (m *Module) Refusals(f *Function) []refusal.Refusal {
 	}
 	refusals := slices.Clone(m.faults)
 	for _, reached := range m.Reachable(f) {
+		if !reached.isOptional {
 		refusals = append(refusals, reached.refusals...)
+}
 	}
 	return refusals
 }
@@ -152,9 +154,16 @@ func (m *Module) Declaration(f *Function, refusal string) []byte {
 func (m *Module) appendEntry(out []byte, f *Function) []byte {
 	k := f.Source
 	out = appendQuoted(append(out, "\n.entry "...), k.Name)
-	out = fmt.Appendf(out, " %#x registers=%d shared=%d shared_base=%d local=%d max_threads=%d parameter_base=%#x\n",
+	out = fmt.Appendf(out, " %#x registers=%d shared=%d shared_base=%d local=%d max_threads=%d parameter_base=%#x",
 		f.address, k.Regs, max(k.SharedSize-m.descriptor.SharedBase, 0), m.descriptor.SharedBase, k.LocalSize,
 		k.MaxThreads, m.paramBase(k))
+	if k.Cluster != [3]int{} {
+		out = fmt.Appendf(out, " cluster_x=%d cluster_y=%d cluster_z=%d", k.Cluster[0], k.Cluster[1], k.Cluster[2])
+	}
+	if k.MaxClusterBlocks != 0 {
+		out = fmt.Appendf(out, " max_cluster=%d", k.MaxClusterBlocks)
+	}
+	out = append(appendIf(out, k.NeedsCluster, " needs_cluster=1"), '\n')
 	for _, p := range k.Params {
 		out = fmt.Appendf(out, ".parameter %#x %d\n", p.Offset, p.Size)
 	}

@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"slices"
+"strings"
 
 	"cuobjdump_to_ptxplus/instlist"
 )
@@ -21,9 +22,14 @@ const (
 	barrier
 	// set is numbers in braces.
 	set
+	// matrixDescriptors is gdesc[URn], and cacheHint is desc[URn] alone.
+	matrixDescriptors
+	cacheHint
 
 	number = register | immediate | constant
 )
+
+var foreignKinds = map[string]kinds{"gdesc": matrixDescriptors, "desc": cacheHint}
 
 func kindOf(o *instlist.Operand) kinds {
 	switch o.Kind {
@@ -40,7 +46,8 @@ func kindOf(o *instlist.Operand) kinds {
 		if o.Space == instlist.Implied {
 			return memory
 		}
-		return 0
+		name, _, _ := strings.Cut(o.Text, ".")
+		return foreignKinds[name]
 	}
 	switch o.Reg.File {
 	case instlist.General, instlist.Uniform:
@@ -126,7 +133,7 @@ func (r *role) accepts(o *instlist.Operand) bool {
 	if r.kinds&kindOf(o) == 0 || o.Is(allMarks&^r.marks|teslaOnly) {
 		return false
 	}
-	return o.Kind == instlist.Name || o.Text == "" || slices.Contains(r.suffixes, o.Text[1:])
+	return o.Kind == instlist.Name || o.Space == instlist.Foreign || o.Text == "" || slices.Contains(r.suffixes, o.Text[1:])
 }
 
 // maxRoles is the most operands that a row may have.

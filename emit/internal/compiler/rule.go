@@ -28,6 +28,7 @@ const (
 	maxwell   instlist.Arch = 50
 	pascal    instlist.Arch = 62
 	volta     instlist.Arch = 70
+	hopper    instlist.Arch = 90
 	blackwell instlist.Arch = 100
 )
 
@@ -36,16 +37,18 @@ type group struct {
 	name     string
 	choices  []string
 	required bool
+	// shown, unless empty, stands for the choices in the reference and in messages.
+	shown string
 }
 
 // mods are a row's groups.
 type mods []group
 
 // oneOf is a required group. The choices are separated by spaces.
-func oneOf(name, choices string) group { return group{name, strings.Fields(choices), true} }
+func oneOf(name, choices string) group { return group{name: name, choices: strings.Fields(choices), required: true} }
 
 // maybe is an optional group.
-func maybe(name, choices string) group { return group{name, strings.Fields(choices), false} }
+func maybe(name, choices string) group { return group{name: name, choices: strings.Fields(choices)} }
 
 // flag is a modifier that may be there, and always is one that must.
 func flag(modifier string) group   { return maybe(modifier, modifier) }
@@ -89,7 +92,7 @@ var rules = sync.OnceValue(func() []rule {
 		barrierRules(), flagRules(), maxwellArithmeticRules(), maxwellBitRules(), maxwellCompareRules(),
 		maxwellControlRules(), videoRules(),
 		memoryBarrierRules(), floatRules(), floatComparisonRules(), halfRules(), conversionRules(),
-		packingRules(), matrixRules(),
+		packingRules(), matrixRules(), scaledMatrixRules(), warpgroupRules(), bulkCopyRules(), clusterRules(),
 		textureRules(), surfaceRules())
 	for i := range all {
 		if all[i].from == 0 {
@@ -149,21 +152,9 @@ func (c *context) mismatch() string {
 	return fmt.Sprint("not an instruction of ", c.arch)
 }
 
-// absentUnits names the hardware behind opcodes that we know and do not simulate, by the start of the opcode.
-var absentUnits = []struct{ prefixes, name string }{
-	{"UTC LDTM STTM", "the tcgen05 tensor cores and their memory"},
-	{"HGMMA IGMMA QGMMA BGMMA WARPGROUP USETMAXREG", "warpgroup matrix instructions"},
-	{"UTMA UBLK", "the tensor memory accelerator"},
-	{"UCGABAR MAPA", "thread block clusters"},
-}
-
 func unknownOpcode(op string) string {
-	for _, absent := range absentUnits {
-		for prefix := range strings.FieldsSeq(absent.prefixes) {
-			if strings.HasPrefix(op, prefix) {
-				return "there is no simulation of " + absent.name
-			}
-		}
+	if strings.HasPrefix(op, "UTC") || op == "LDTM" || op == "STTM" {
+		return "there is no simulation of the tcgen05 tensor cores and their memory"
 	}
 	return "unknown opcode"
 }

@@ -28,6 +28,7 @@ func (c *context) service() {
 		c.emit("free", r(4, 2))
 	default:
 		f.refusals = []refusal.Refusal{{File: c.list.ELF, Pos: source.NoPos, Reason: missingService(f.name)}}
+		f.isOptional = strings.HasPrefix(f.name, remoteCopyPrefix)
 		return
 	}
 	if c.descriptor.Family == instlist.Maxwell {
@@ -42,7 +43,13 @@ func (c *context) service() {
 
 const noDeviceLaunches = "launches from the device are not simulated; launch that work from the host"
 
+// sm_120's code calls functions with this prefix for a bulk copy from global memory into another block.
+const remoteCopyPrefix = "__cuda_syscall_cp_async_bulk"
+
 func missingService(name string) string {
+	if strings.HasPrefix(name, remoteCopyPrefix) {
+		return "on this GPU the driver's own code copies into other blocks of a cluster, and that is not simulated"
+	}
 	if strings.HasPrefix(name, "cnp") || strings.HasPrefix(name, "cuda") || strings.HasPrefix(name, "__cuda_syscall") ||
 		strings.HasPrefix(name, "__cudaCDP") {
 		return "it calls " + name + ", and " + noDeviceLaunches

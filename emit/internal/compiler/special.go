@@ -7,6 +7,7 @@ var specialNames = []string{
 	"tid.x", "tid.y", "tid.z", "ctaid.x", "ctaid.y", "ctaid.z", "laneid", "warpid", "nwarpid", "smid", "nsmid",
 	"lanemask_eq", "lanemask_lt", "lanemask_le", "lanemask_gt", "lanemask_ge",
 	"clock", "clock_hi", "globaltimer_lo", "globaltimer_hi", "total_smem_size", "shared_window_hi", "barrier_result",
+	"cluster_ctarank",
 }
 
 func special(name string) value { return single(specialWord, slices.Index(specialNames, name)) }
@@ -28,8 +29,8 @@ var specialRegisters = map[string]value{
 	"SR_SWINHI":        special("shared_window_hi"),
 	// The lowest address of the stack, which -G code checks.
 	"SR_LMEMHIOFF": zero,
-	// Without clusters, each block is the first of its own, and the driver's words are the first copy.
-	"SR_CgaCtaId": zero,
+	"SR_CgaCtaId": special("cluster_ctarank"),
+	// It picks among copies of the driver's words, of which we fill only the first.
 	"SR_CgaSize":  zero,
 }
 

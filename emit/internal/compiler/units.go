@@ -38,6 +38,12 @@ const (
 	sharedMemoryUnit
 	constantUnit
 	textureUnit
+	// bulkCopyUnit's latency is what the copy engine adds to that of memory. No instruction has remoteSharedUnit,
+	// whose latency is that of another block's shared memory.
+	bulkCopyUnit
+	remoteSharedUnit
+	// warpgroupUnit's interval is for 8 columns.
+	warpgroupUnit
 
 	// Matrix products, by how many half-precision multiply-adds would take as long. Each is twice the one before.
 	tensor256Unit
@@ -63,7 +69,7 @@ var unitNames = [...]string{
 	tensor256Unit: "tensor_256", tensor512Unit: "tensor_512", tensor1024Unit: "tensor_1024",
 	tensor2048Unit: "tensor_2048", tensor4096Unit: "tensor_4096",
 	doubleTensor4Unit: "double_tensor_4", doubleTensor8Unit: "double_tensor_8", doubleTensor16Unit: "double_tensor_16",
-	tensorUnit: "tensor",
+	bulkCopyUnit: "bulk_copy", remoteSharedUnit: "remote_shared", warpgroupUnit: "warpgroup", tensorUnit: "tensor",
 }
 
 func (u unit) String() string { return unitNames[u] }
@@ -72,7 +78,7 @@ func (u unit) String() string { return unitNames[u] }
 // operands of every size.
 func (c *context) rowUnit() unit {
 	switch {
-	case c.in.Op[0] == 'U':
+	case c.in.Op[0] == 'U' && c.rule.unit != bulkCopyUnit:
 		return uniformUnit
 	case c.rule.unit == tensorUnit:
 		return c.matrixUnit()

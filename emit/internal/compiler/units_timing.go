@@ -69,6 +69,8 @@ const (
 	sfuLatency        = 14
 	shuffleLatency    = 25
 	barrierLatency    = 23
+	bulkCopyLatency = 120
+	remoteSharedLatency = 180
 )
 
 func unitTimings(arch instlist.Arch) map[unit]unitTiming {
@@ -147,6 +149,10 @@ func voltaTimings(arch instlist.Arch) map[unit]unitTiming {
 	} else {
 		timings[sharedMemoryUnit] = timings[memoryUnit]
 	}
+	if arch >= hopper {
+		timings[bulkCopyUnit] = timing(uniformPipe, otherWork, bulkCopyLatency, 2)
+		timings[remoteSharedUnit] = timing(memoryPipe, otherWork, remoteSharedLatency, 1)
+	}
 	switch arch {
 	case 75:
 		timings[crossLaneUnit] = timing(shufflePipe, intWork, shuffleLatency, 2)
@@ -183,6 +189,10 @@ func tensorTimings(arch instlist.Arch) map[unit]unitTiming {
 	timings := map[unit]unitTiming{}
 	for i, interval := range intervals {
 		timings[tensor256Unit+unit(i)] = fixedTiming(tensorPipe, tensorWork, interval+drain, interval)
+	}
+	if arch == hopper {
+		const latency, passCycles = 32, 4
+		timings[warpgroupUnit] = fixedTiming(tensorPipe, tensorWork, latency, passCycles)
 	}
 	switch {
 	case arch < 80:

@@ -14,18 +14,26 @@ import (
 // SelfChecking are the programs of testdata/cuda whose listings are stored.
 var SelfChecking = []string{
 	"integer", "packed", "float", "half", "memory", "addresses", "control", "divergence", "groups", "matrix", "uniform",
-	"texture", "hopper", "linked",
+	"texture", "hopper", "linked", "clusters", "bulk", "warpgroup", "scaled",
 }
 
 // StoredArchs have between them every rule, and every way in which the listings differ.
 var StoredArchs = []int{53, 61, 70, 75, 80, 89, 90, 100, 120}
 
 // oldestArch is for the programs whose instructions the first Maxwell lacks.
-var oldestArch = map[string]int{"half": 53, "matrix": 70, "hopper": 90}
+var oldestArch = map[string]int{"half": 53, "matrix": 70, "hopper": 90, "clusters": 90}
+
+// specificArchs is for the programs that need features which only some architectures have, as sm_90a does.
+var specificArchs = map[string][]int{"bulk": {90, 120}, "warpgroup": {90}, "scaled": {120}}
+
+// IsSpecific tells whether a program is compiled for sm_90a in place of sm_90, and so on.
+func IsSpecific(program string) bool { return specificArchs[program] != nil }
 
 // AbleToRun leaves out the architectures that are too old for a program.
 func AbleToRun(program string, archs []int) []int {
-	return slices.DeleteFunc(slices.Clone(archs), func(arch int) bool { return arch < oldestArch[program] })
+	return slices.DeleteFunc(slices.Clone(archs), func(arch int) bool {
+return arch < oldestArch[program] || IsSpecific(program) && !slices.Contains(specificArchs[program], arch)
+})
 }
 
 func Stem(program string, arch int) string { return fmt.Sprintf("%s.sm_%d", program, arch) }

@@ -56,10 +56,21 @@ func Run(t testing.TB, directory string, args ...string) {
 // Compile builds a program from testdata/cuda, without PTX unless asked.
 func Compile(t testing.TB, arch int, args ...string) string {
 	t.Helper()
+	return compile(t, arch, "", args)
+}
+
+// CompileSpecific builds for sm_90a in place of sm_90, and so on.
+func CompileSpecific(t testing.TB, arch int, args ...string) string {
+	t.Helper()
+	return compile(t, arch, "a", args)
+}
+
+func compile(t testing.TB, arch int, suffix string, args []string) string {
+	t.Helper()
 	Need(t)
 	const directory = "../testdata/cuda"
 	args = append([]string{"-std=c++17", "-w", "-Xcompiler", "-frounding-math,-ffp-contract=off",
-		fmt.Sprint("-DARCH=", arch), fmt.Sprintf("-gencode=arch=compute_%d,code=sm_%[1]d", arch)}, args...)
+		fmt.Sprint("-DARCH=", arch), fmt.Sprintf("-gencode=arch=compute_%d%s,code=sm_%[1]d%[2]s", arch, suffix)}, args...)
 	inputs := fmt.Sprint(args)
 	for _, arg := range args {
 		if filepath.Ext(arg) == ".cu" {

@@ -1,5 +1,6 @@
 // Launches, kernels' attributes and occupancy.
 #include "cuda/api/declarations.h"
+#include "cuda/clusters.h"
 #include "cuda/requests.h"
 #include "occupancy.h"
 
@@ -25,15 +26,23 @@ void setAttribute(Function& function, cudaFuncAttribute attribute, int value) {
     case cudaFuncAttributeRequiredClusterWidth:
     case cudaFuncAttributeRequiredClusterHeight:
     case cudaFuncAttributeRequiredClusterDepth:
-      require(value >= 0);
-      if (value > 1) unsupported("a cluster launch");
+      require(value >= 0 && kernel.cluster[0] == 0);
+      function.settings.cluster[attribute - cudaFuncAttributeRequiredClusterWidth] = value;
       return;
     case cudaFuncAttributeNonPortableClusterSizeAllowed:
+      function.settings.allowsLargeClusters = value != 0;
+      return;
     case cudaFuncAttributeClusterSchedulingPolicyPreference:
+      function.settings.clusterPolicy = value;
       return;
     default:
       throw Error{cudaErrorInvalidValue};
   }
+}
+
+uint32_t residentBlocks(Function& function, const cudaLaunchConfig_t& config) {
+  const dim3 block = config.blockDim;
+  return activeBlocks(function, Dim3{block.x, block.y, block.z}.count(), config.dynamicSmemBytes);
 }
 
 }  // namespace
@@ -82,6 +91,13 @@ cudaError_t functionAttributes(cudaFuncAttributes* attributes, const void* symbo
     attributes->binaryVersion = kernel.arch;
     attributes->maxDynamicSharedSizeBytes = static_cast<int>(dynamicSharedLimit(function));
     attributes->preferredShmemCarveout = function.settings.carveout;
+    const Dim3 cluster = requiredCluster(function).value_or(Dim3{0, 0, 0});
+    attributes->clusterDimMustBeSet = kernel.needsCluster ? 1 : 0;
+    attributes->requiredClusterWidth = static_cast<int>(cluster.x);
+    attributes->requiredClusterHeight = static_cast<int>(cluster.y);
+    attributes->requiredClusterDepth = static_cast<int>(cluster.z);
+    attributes->nonPortableClusterSizeAllowed = function.settings.allowsLargeClusters ? 1 : 0;
+    attributes->clusterSchedulingPolicyPreference = function.settings.clusterPolicy;
   });
 }
 
@@ -166,6 +182,33 @@ EXPORT cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* b
 EXPORT cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int threads,
                                                                  size_t sharedBytes) {
   return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads, sharedBytes, 0);
+}
+
+EXPORT cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* symbol, const cudaLaunchConfig_t* config) {
+  return call([&] {
+    Function& function = functionOf(symbol);
+    const std::optional<Dim3> required = requiredCluster(function);
+    at(blocks) = static_cast<int>(required ? required->count() : largestCluster(function, residentBlocks(function, at(config))));
+  });
+}
+
+EXPORT cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* symbol, const cudaLaunchConfig_t* config) {
+  return call([&] {
+    KernelCall asked;
+    asked.symbol = const_cast<void*>(symbol);
+    Launch& launch = asked.launch;
+    launch.kernel = &kernelOf(functionOf(symbol));
+    launch.grid = {at(config).gridDim.x, config->gridDim.y, config->gridDim.z};
+    launch.block = {config->blockDim.x, config->blockDim.y, config->blockDim.z};
+    launch.dynamicSharedBytes = config->dynamicSmemBytes;
+    launch.blocksPerMultiprocessor = residentBlocks(functionOf(symbol), *config);
+    at(clusters) = 0;
+    if (launch.blocksPerMultiprocessor == 0) return;
+    setCluster(asked, std::nullopt);
+    applyAttributes(asked, config->attrs, config->numAttrs);
+    require(launch.hasExplicitCluster, cudaErrorInvalidClusterSize);
+    *clusters = static_cast<int>(uint64_t{launch.blocksPerMultiprocessor} * gpu().properties.multiprocessors / launch.cluster.count());
+  });
 }
 
 EXPORT cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, const void* symbol, int blocks,

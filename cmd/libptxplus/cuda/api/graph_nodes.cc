@@ -1,5 +1,6 @@
 // Adding each kind of node to a graph, and reading and changing its parameters there or in an executable graph.
 #include "cuda/api/declarations.h"
+#include "cuda/clusters.h"
 #include "cuda/requests.h"
 
 namespace ptxplus::runtime {
@@ -25,6 +26,7 @@ void replaceWork(Node& node, Work work) {
   if (auto* kernel = std::get_if<KernelCall>(&work)) {
     const auto& previous = std::get<KernelCall>(node.work);
     if (previous.cooperative) makeCooperative(*kernel);
+    if (previous.launch.hasExplicitCluster && !kernel->launch.hasExplicitCluster) setCluster(*kernel, previous.launch.cluster);
     kernel->priority = previous.priority;
   }
   node.work = std::move(work);
@@ -386,6 +388,9 @@ EXPORT cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaKer
     const auto& attributes = nodeOf(node).attributes;
     at(value) = attributes.count(id) != 0 ? attributes.at(id) : cudaKernelNodeAttrValue{};
     if (id == cudaLaunchAttributeCooperative) value->cooperative = kernel.cooperative ? 1 : 0;
+    if (id == cudaLaunchAttributeClusterDimension && kernel.launch.hasExplicitCluster) {
+      value->clusterDim = {kernel.launch.cluster.x, kernel.launch.cluster.y, kernel.launch.cluster.z};
+    }
     if (id == cudaLaunchAttributePriority) value->priority = kernel.priority.value_or(kLeastPriority);
   });
 }
@@ -396,6 +401,7 @@ EXPORT cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t to, cudaGra
     const auto& source = workOf<KernelCall>(from);
     auto& target = workOf<KernelCall>(to);
     if (source.cooperative) makeCooperative(target);
+    if (source.launch.hasExplicitCluster) setCluster(target, source.launch.cluster);
     target.cooperative = source.cooperative;
     target.priority = source.priority;
     nodeOf(to).attributes = nodeOf(from).attributes;

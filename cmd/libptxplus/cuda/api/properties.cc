@@ -72,6 +72,7 @@ cudaDeviceProp describe(const Context& context) {
   p.concurrentKernels = gpu.concurrentKernels > 1 ? 1 : 0;
   p.asyncEngineCount = 2;
   p.deviceOverlap = p.streamPrioritiesSupported = p.cooperativeLaunch = 1;
+  p.clusterLaunch = gpu.arch >= 90 ? 1 : 0;
   p.globalL1CacheSupported = p.localL1CacheSupported = 1;
   p.unifiedAddressing = p.managedMemory = p.concurrentManagedAccess = p.memoryPoolsSupported = 1;
   p.canMapHostMemory = p.hostRegisterSupported = 1;
@@ -81,6 +82,8 @@ cudaDeviceProp describe(const Context& context) {
 }
 
 int64_t attributeOf(const cudaDeviceProp& p, int attribute) {
+  // Only the driver API has a name for it.
+  constexpr int kTensorMapAccessSupported = 127;
   const auto wide = [](size_t bytes) { return static_cast<int64_t>(bytes); };
   const std::initializer_list<std::pair<cudaDeviceAttr, int64_t>> values = {
       {cudaDevAttrMaxThreadsPerBlock, p.maxThreadsPerBlock},
@@ -115,6 +118,8 @@ int64_t attributeOf(const cudaDeviceProp& p, int attribute) {
       {cudaDevAttrConcurrentKernels, p.concurrentKernels},
       {cudaDevAttrStreamPrioritiesSupported, p.streamPrioritiesSupported},
       {cudaDevAttrCooperativeLaunch, p.cooperativeLaunch},
+      {cudaDevAttrClusterLaunch, p.clusterLaunch},
+      {static_cast<cudaDeviceAttr>(kTensorMapAccessSupported), p.clusterLaunch},
       {cudaDevAttrGlobalL1CacheSupported, p.globalL1CacheSupported},
       {cudaDevAttrLocalL1CacheSupported, p.localL1CacheSupported},
       {cudaDevAttrUnifiedAddressing, p.unifiedAddressing},

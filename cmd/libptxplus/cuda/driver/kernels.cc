@@ -10,7 +10,7 @@ cudaError_t functionAttribute(int* value, CUfunction_attribute attribute, const 
   cudaFuncAttributes a;
   const cudaError_t status = cudaFuncGetAttributes(&a, function);
   if (status != cudaSuccess) return status;
-  // In the order of CUfunction_attribute. The rest are a cluster's, and 0.
+  // In the order of CUfunction_attribute.
   const std::array<int, CU_FUNC_ATTRIBUTE_MAX> values = {a.maxThreadsPerBlock,
                                                          static_cast<int>(a.sharedSizeBytes),
                                                          static_cast<int>(a.constSizeBytes),
@@ -20,7 +20,7 @@ cudaError_t functionAttribute(int* value, CUfunction_attribute attribute, const 
                                                          a.binaryVersion,
                                                          a.cacheModeCA,
                                                          a.maxDynamicSharedSizeBytes,
-                                                         a.preferredShmemCarveout};
+                                                         a.preferredShmemCarveout, a.clusterDimMustBeSet, a.requiredClusterWidth, a.requiredClusterHeight, a.requiredClusterDepth, a.nonPortableClusterSizeAllowed, a.clusterSchedulingPolicyPreference};
   if (value == nullptr || static_cast<size_t>(attribute) >= values.size()) return cudaErrorInvalidValue;
   *value = values[attribute];
   return cudaSuccess;
@@ -37,7 +37,25 @@ cudaKernelNodeParams kernelNode(const CUDA_KERNEL_NODE_PARAMS_v2* p) {
           p->extra};
 }
 
+// Runs a function of the runtime API that asks about a launch.
+CUresult askAbout(decltype(cudaOccupancyMaxActiveClusters)* ask, int* answer, CUfunction function, const CUlaunchConfig* c) {
+  return afterInit([&] {
+    if (c == nullptr) return cudaErrorInvalidValue;
+    const cudaLaunchConfig_t config = {{c->gridDimX, c->gridDimY, c->gridDimZ}, {c->blockDimX, c->blockDimY, c->blockDimZ},
+        c->sharedMemBytes, c->hStream, reinterpret_cast<cudaLaunchAttribute*>(c->attrs), c->numAttrs};
+    return ask(answer, function, &config);
+  });
+}
+
 }  // namespace
+
+EXPORT CUresult cuOccupancyMaxActiveClusters(int* clusters, CUfunction function, const CUlaunchConfig* config) {
+  return askAbout(cudaOccupancyMaxActiveClusters, clusters, function, config);
+}
+
+EXPORT CUresult cuOccupancyMaxPotentialClusterSize(int* blocks, CUfunction function, const CUlaunchConfig* config) {
+  return askAbout(cudaOccupancyMaxPotentialClusterSize, blocks, function, config);
+}
 
 EXPORT CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction function) {
   return afterInit([&] { return functionAttribute(value, attribute, function); });

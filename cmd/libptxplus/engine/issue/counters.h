@@ -15,6 +15,8 @@ class DependenceCounters {
     written,
     // Every earlier cp.async of the warp has ended.
     copied,
+    // Every earlier bulk store of the warp has ended.
+    stored,
   };
 
   struct Hold {

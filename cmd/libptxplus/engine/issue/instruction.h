@@ -31,6 +31,12 @@ struct Instruction {
   bool followsControlBits = false;
 
   const Control& control() const { return facts->control; }
+  bool isWarpgroups() const { return facts->warpgroup.passes != 0; }
+  // The cycles for which it occupies its pipeline.
+  Cycle interval() const {
+    const wire::WarpgroupWork& work = facts->warpgroup;
+    return isWarpgroups() ? std::max(work.passes * unit->interval, work.sharedCycles) : unit->interval;
+  }
   bool hasFixedLatency() const { return control().writeCounter == kNoCounter || unit->ignoresCounters; }
   bool writes(uint32_t name) const { return std::count(facts->writes.begin(), facts->writes.end(), name) != 0; }
   bool dependsOn(const Instruction& producer) const {

@@ -29,10 +29,10 @@ Cycle& Pipes::freeAt(Pipe pipe, unsigned warp) {
 
 // A GPU issues an instruction of fixed latency only when its unit is free, where the simulator would queue it. One of
 // variable latency may wait behind one other, or for memory behind one from each scheduler, and any number of warps may
-// arrive at a barrier.
+// arrive at a barrier. A warpgroup's products queue without holding up their warps.
 bool Pipes::accepts(const Instruction& instruction, unsigned warp, Cycle now) {
   const wire::Unit& unit = *instruction.unit;
-  if (!instruction.followsControlBits || unit.pipe == Pipe::barrier) return true;
+  if (!instruction.followsControlBits || unit.pipe == Pipe::barrier || instruction.isWarpgroups()) return true;
   if (unit.pipe == Pipe::memory) {
     return schedulerOf(warp).queuedForMemory < kMemoryQueue &&
            freeAt(unit.pipe, warp) <= now + schedulers_.size() * unit.interval;
@@ -47,7 +47,7 @@ Cycle Pipes::occupy(const Instruction& instruction, unsigned warp, Cycle now) {
   if (!instruction.followsControlBits) return now;
   Cycle& free = freeAt(unit.pipe, warp);
   const Cycle start = std::max(now, free);
-  free = start + unit.interval;
+  free = start + instruction.interval();
   if (unit.repeat != 0) schedulerOf(warp).repeatAt = start + unit.repeat;
   if (unit.pipe == Pipe::barrier) lastBarrierArrival_ = start;
   return start;

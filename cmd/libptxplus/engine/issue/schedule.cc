@@ -72,6 +72,12 @@ void Schedule::raiseCounters(const InFlight& flight, Cycle start) {
   if (wait_ && wait_->kind == WaitKind::commitGroup) {
     counters_.raise({flight.id, control.writeCounter, Until::copied, true, start, kNever});
     endCopyGroups(start);
+  } else if (wait_ && wait_->kind == WaitKind::commitBulk) {
+    counters_.raise({flight.id, control.readCounter, Until::stored, true, start, kNever});
+    counters_.raise({flight.id, control.writeCounter, Until::stored, true, start, kNever});
+  } else if (wait_ && wait_->kind == WaitKind::commitProducts) {
+    const Cycle end = result + flight.instruction->interval();
+    counters_.raise({flight.id, wire::kProductCounter, Until::written, false, end, end});
   } else if (flight.instruction->followsControlBits && unit.pipe == Pipe::memory) {
     counters_.raise({flight.id, control.readCounter, Until::read, true, start, kNever});
     counters_.raise({flight.id, control.writeCounter, Until::written, true, result, kNever});
@@ -96,7 +102,7 @@ void Schedule::issued(const InFlight& flight, const std::optional<Wait>& wait, C
     return result.lateness != kNever && result.start + result.instruction->unit->latency + result.lateness <= now;
   };
   results_.erase(std::remove_if(results_.begin(), results_.end(), hasCome), results_.end());
-  if (flight.instruction->followsControlBits && flight.instruction->unit->pipe < Pipe::memory) {
+  if (flight.instruction->followsControlBits && flight.instruction->unit->pipe < Pipe::memory && !flight.instruction->isWarpgroups()) {
     results_.push_back({flight.id, flight.instruction, start, scheduled_, kNever});
   }
   scheduled_ += control.stall;
@@ -148,6 +154,11 @@ void Schedule::sourcesRead(unsigned id, Cycle cycle) {
 
 void Schedule::resultReady(unsigned id, Cycle cycle) {
   counters_.lower(Until::written, id, id, cycle);
+  update();
+}
+
+void Schedule::bulkStoresEnded(unsigned id, Cycle cycle) {
+  counters_.lower(Until::stored, id, id, cycle);
   update();
 }
 

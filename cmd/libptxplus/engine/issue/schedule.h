@@ -23,6 +23,8 @@ class Schedule {
     bool isAsyncCopy;
     // It loads through a cache.
     bool isLong;
+    // It reaches the shared memory of another block, which takes this long.
+    Cycle remoteLatency = 0;
     // When it should end, once it has entered one of the simulator's pipelines.
     Cycle due = kNever;
   };
@@ -58,6 +60,7 @@ class Schedule {
   void enteredUnit(unsigned id, Cycle cycle, unsigned extraLatency);
   void sourcesRead(unsigned id, Cycle cycle);
   void resultReady(unsigned id, Cycle cycle);
+  void bulkStoresEnded(unsigned id, Cycle cycle);
   // Returns false for an instruction that had ended already.
   bool ended(unsigned id, Cycle cycle);
 

@@ -49,15 +49,32 @@ unsigned maxBlocks(shader_core_config* config, const kernel_info_t& kernel) {
   }
   config->gpgpu_shader_registers = registers;
   config->gpgpu_shmem_size = shared;
+  launch.blocksOnCore = blocks;
   return blocks;
 }
 
 bool (*simulatorHasRoom)(shader_core_ctx*, kernel_info_t&);
 
-// When kernels share a core, the simulator adds up their resources and does not hold each to its own limit.
+// How many more blocks of a launch a core could take.
+unsigned roomFor(const TimedLaunch& launch, shader_core_ctx& core) {
+  if (!core.m_config->gpgpu_concurrent_kernel_sm) {
+    const bool isOthers = core.m_n_active_cta != 0 && core.m_kernel != launch.kernel;
+    return isOthers ? 0 : launch.blocksOnCore - core.m_n_active_cta;
+  }
+  return simulatorHasRoom(&core, *launch.kernel) && cores[core.m_sid].blocksOf(launch) < launch.blocksOnCore ? 1 : 0;
+}
+
+// When kernels share a core, the simulator adds up their resources and does not hold each to its own limit. A cluster
+// starts only when there is room for all of its blocks.
 bool hasRoom(shader_core_ctx* core, kernel_info_t& kernel) {
-  return simulatorHasRoom(core, kernel) &&
-         cores[core->m_sid].blocksOf(launches->of(kernel)) < core->m_config->max_cta(kernel);
+  if (!simulatorHasRoom(core, kernel)) return false;
+  const TimedLaunch& launch = launches->of(kernel);
+  if (core->m_config->gpgpu_concurrent_kernel_sm && cores[core->m_sid].blocksOf(launch) >= launch.blocksOnCore) return false;
+  const uint64_t blocks = launch.grid->launch.cluster.count();
+  if (blocks == 1 || launch.grid->startedBlocks % blocks != 0 || !kernel.running()) return true;
+  uint64_t room = 0;
+  for (shader_core_ctx* other : simulatorCores()) room += roomFor(launch, *other);
+  return room >= blocks;
 }
 
 // A core's L1 can be divided anew only while it has no blocks, and then loses its contents.
@@ -149,9 +166,7 @@ void connectBlocks(std::vector<Core>& cores, Launches& launches) {
   l1Shapes.resize(cores.size());
   const shader_core_config& config = *gpu().m_shader_config;
   simulatorMaxBlocks = redirect("_ZNK18shader_core_config7max_ctaERK13kernel_info_t", &maxBlocks);
-  if (config.gpgpu_concurrent_kernel_sm) {
-    simulatorHasRoom = redirect("_ZN15shader_core_ctx16can_issue_1blockER13kernel_info_t", &hasRoom);
-  }
+  simulatorHasRoom = redirect("_ZN15shader_core_ctx16can_issue_1blockER13kernel_info_t", &hasRoom);
   if (config.adaptive_cache_config) simulatorCoreCycle = redirect("_ZN15shader_core_ctx5cycleEv", &coreCycle);
   redirect("_ZN20exec_shader_core_ctx15sim_init_threadER13kernel_info_tPP15ptx_thread_infoijjjP6core_tjjP7gpgpu_t",
            &initThread);

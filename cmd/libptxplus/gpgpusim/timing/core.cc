@@ -14,6 +14,10 @@ bool copiesAsynchronously(const Issue& issue) {
                      [](const Access& access) { return access.asynchronous; });
 }
 
+bool isRemote(const Issue& issue) {
+  return std::any_of(issue.accesses.begin(), issue.accesses.end(), std::mem_fn(&Access::isRemote));
+}
+
 }  // namespace
 
 Core::Core(shader_core_ctx& core, Decoder& decoder, bool showsAddresses, unsigned fetchLatency)
@@ -24,6 +28,7 @@ Core::Core(shader_core_ctx& core, Decoder& decoder, bool showsAddresses, unsigne
       warps_(config_.max_warps_per_shader),
       pipes_(pipeLayout()),
       frontCaches_(fetchLatency),
+      copyEngine_(core),
       copies_(showsAddresses ? warps_.size() : 0),
       users_(core.m_pipeline_reg.size() * config_.gpgpu_num_sched_per_core) {
   static constexpr unsigned kAlways = 1;
@@ -94,8 +99,16 @@ void Core::showAddresses(unsigned warp) {
 }
 
 void Core::placeBlock(TimedLaunch& launch, unsigned firstWarp) {
-  const auto block = std::make_shared<ResidentBlock>(*launch.grid);
-  block->block.start(launch.grid->startedBlocks++, core_.get_sid(), firstWarp);
+  Grid& grid = *launch.grid;
+  const uint64_t rank = grid.startedBlocks % grid.launch.cluster.count();
+  if (rank == 0) {
+    launch.newestCluster = std::make_shared<Cluster>(grid);
+    launch.newestCluster->start(grid.startedBlocks / grid.launch.cluster.count());
+  }
+  grid.startedBlocks++;
+  const auto block = std::make_shared<ResidentBlock>(ResidentBlock{launch.newestCluster, *launch.newestCluster->blocks[rank], {}});
+  block->block.multiprocessor = core_.get_sid();
+  block->block.firstWarp = firstWarp;
   launch.kernel->increment_cta_id();
   if (std::exchange(latestLaunch_, launch.result.launch) != launch.result.launch) frontCaches_.dropConstants();
   for (Warp& warp : block->block.warps) {
@@ -181,12 +194,15 @@ void Core::execute(warp_inst_t& instruction) {
   const Instruction& decoded = *resident.schedule.next();
   Grid& grid = *resident.launch->grid;
   const Issue& issue = resident.warp->step(grid.executor(0));
-  if (resident.block->block.finished()) ++grid.finishedBlocks;
+  const Block& block = resident.block->block;
+  if (block.finished() && block.cluster.finished()) grid.finishedBlocks += block.cluster.blocks.size();
 
   const unsigned threads = countOf(issue.active);
   SlotCounters& counters = result.slots[decoded.slot];
   counters.divergences += issue.diverged ? 1 : 0;
   result.timing.distorted |= !decoded.facts->scheduled || decoded.facts->mistimed;
+  // The scoreboard knows nothing of work that goes on after its instruction.
+  result.timing.distorted |= !decoded.followsControlBits && (decoded.isWarpgroups() || issue.copy);
 
   instruction.m_warp_active_mask = issue.passed;
   if (decoded.followsControlBits) {
@@ -212,18 +228,50 @@ void Core::execute(warp_inst_t& instruction) {
 
   const bool isLong = instruction.is_load() && !instruction.accessq_empty();
   const Schedule::InFlight flight{instruction.get_uid(),       &decoded, &counters, now(), threads,
-                                  copiesAsynchronously(issue), isLong};
+                                  copiesAsynchronously(issue), isLong, isRemote(issue) ? grid.kernel.program.table.remoteLatency : 0};
   resident.schedule.issued(flight, issue.wait, pipes_.occupy(decoded, warp, now()));
-  if (issue.wait) beginWait(warp, *issue.wait);
+  if (issue.copy) startCopy(instruction, *issue.copy, counters);
+  if (issue.wait) beginWait(instruction, *issue.wait);
 }
 
-void Core::beginWait(unsigned warp, const Wait& wait) {
+void Core::startCopy(const warp_inst_t& instruction, const BulkCopy& copy, SlotCounters& counters) {
+  const Resident& resident = warps_[instruction.warp_id()];
+  const wire::Module& module = resident.launch->grid->kernel.program.table;
+  resident.launch->requesters[instruction.pc] = &counters;
+  const Cycle latency = module.units[resident.schedule.last().facts->unit].latency;
+  counters.globalTransactions += copyEngine_.add(copy, instruction, resident.block->cluster, latency, module.remoteLatency);
+}
+
+void Core::cycleAsynchronously() {
+  if (!copyEngine_.idle()) copyEngine_.cycle(now());
+  const auto stopsWatching = [this](const Watcher& watcher) {
+    if (warps_[watcher.warp].warp == nullptr || now() >= watcher.givesUpAt) return true;
+    if (((*watcher.phase ^ watcher.seen) & kPhaseBit) == 0) return false;
+    schedule(watcher.warp).waitAtBarrier(now());
+    ++changes_;
+    return true;
+  };
+  watchers_.erase(std::remove_if(watchers_.begin(), watchers_.end(), stopsWatching), watchers_.end());
+}
+
+void Core::beginWait(const warp_inst_t& instruction, const Wait& wait) {
+  // A GPU suspends a warp for a limited time too. One that keeps testing can be seen to be in a deadlock.
+  constexpr Cycle kLongestSuspension = 1024;
+  const unsigned warp = instruction.warp_id();
   Schedule& schedule = warps_[warp].schedule;
   if (wait.kind == WaitKind::fence) {
     schedule.waitAtFence(kNever);
   } else if (wait.kind == WaitKind::sleep) {
     constexpr double kNanosecond = 1e-9;
     schedule.waitAtFence(now() + static_cast<Cycle>(wait.amount * kNanosecond * simulator_.m_config.core_freq));
+  } else if (wait.kind == WaitKind::phase) {
+    schedule.waitAtBarrier(now() + kLongestSuspension);
+    watchers_.push_back({warp, wait.phase, *wait.phase, now() + kLongestSuspension});
+  } else if (wait.kind == WaitKind::commitBulk) {
+    copyEngine_.afterStores(warp, [this, &schedule, id = instruction.get_uid()] {
+      schedule.bulkStoresEnded(id, now());
+      ++changes_;
+    });
   } else if (wait.kind == WaitKind::invalidate && !config_.m_L1D_config.disabled()) {
     core_.cache_invalidate();
   }
@@ -367,7 +415,10 @@ void Core::dispatchedToMemory(const warp_inst_t& instruction) {
 // -gpgpu_smem_latency is measured from issue to use, so the simulator's stages before the banks are part of it.
 void Core::leftBanks(const warp_inst_t& instruction) {
   const unsigned spent = std::min(config_.smem_latency, kStagesBeforeUnit + 1);
-  schedule(instruction.warp_id()).resultReady(instruction.get_uid(), now() + config_.smem_latency - spent);
+  Schedule& waiting = schedule(instruction.warp_id());
+  const Schedule::InFlight* flight = waiting.inFlight(instruction.get_uid());
+  const Cycle latency = std::max<Cycle>(config_.smem_latency, flight != nullptr ? flight->remoteLatency : 0);
+  waiting.resultReady(instruction.get_uid(), now() + latency - spent);
 }
 
 bool Core::end(const warp_inst_t& instruction) {

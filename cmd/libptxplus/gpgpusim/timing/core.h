@@ -7,6 +7,7 @@
 #include "engine/issue/front_caches.h"
 #include "engine/issue/pipes.h"
 #include "engine/issue/schedule.h"
+#include "gpgpusim/timing/copy_engine.h"
 #include "gpgpusim/timing/decoder.h"
 #include "gpgpusim/timing/launch.h"
 #include "gpgpusim/timing/requests.h"
@@ -25,6 +26,10 @@ class Core {
   void evictAbandoned();
   bool hasSleeper() const;
   void dropCode() { frontCaches_.dropCode(); }
+
+  CopyEngine& copyEngine() { return copyEngine_; }
+  // Moves the bulk copies on, and wakes the warps whose barriers have changed their phase.
+  void cycleAsynchronously();
 
   // The front end.
   const warp_inst_t* fetch(unsigned warp, address_type pc);
@@ -80,8 +85,8 @@ class Core {
 
  private:
   struct ResidentBlock {
-    explicit ResidentBlock(Grid& grid) : block(grid) {}
-    Block block;
+    std::shared_ptr<Cluster> cluster;
+    Block& block;
     // The slots of the warps that wait at a barrier.
     std::vector<unsigned> parked;
   };
@@ -94,6 +99,14 @@ class Core {
     std::shared_ptr<ResidentBlock> block;
   };
 
+  // A warp that a barrier's test has suspended.
+  struct Watcher {
+    unsigned warp;
+    const uint8_t* phase;
+    uint8_t seen;
+    Cycle givesUpAt;
+  };
+
   const Decoded* decode(const Resident& resident, const Slot* slot);
   const Decoded& nextOf(unsigned warp) const { return static_cast<const Decoded&>(*warps_[warp].schedule.next()); }
   Windows windowsOf(unsigned warp) const;
@@ -102,7 +115,8 @@ class Core {
   void proceed(unsigned warp, const Slot& next);
   void goTo(unsigned warp, const Slot* next);
   void accessMemory(warp_inst_t& instruction, const Issue& issue, SlotCounters& counters);
-  void beginWait(unsigned warp, const Wait& wait);
+  void startCopy(const warp_inst_t& instruction, const BulkCopy& copy, SlotCounters& counters);
+  void beginWait(const warp_inst_t& instruction, const Wait& wait);
   void closeFence(unsigned warp);
   void passBarrier(unsigned warp);
   void releaseParked(ResidentBlock& block);
@@ -123,6 +137,8 @@ class Core {
   std::vector<Resident> warps_;
   Pipes pipes_;
   FrontCaches frontCaches_;
+  CopyEngine copyEngine_;
+  std::vector<Watcher> watchers_;
   // The number of the launch whose block came last.
   uint64_t latestLaunch_ = 0;
   std::vector<warp_inst_t*> blocked_;

@@ -57,6 +57,8 @@ class Driver : public TimedScheduler {
   timing::Launches launches_;
   const bool cold_;
   bool skipsLatency_ = false;
+  // Code has run that may have bulk copies and mbarriers.
+  bool isAsynchronous_ = false;
   bool printsReports_ = true;
   bool limitReached_ = false;
   const std::vector<shader_core_ctx*> simulatorCores_ = timing::simulatorCores();
@@ -119,7 +121,8 @@ TimedLaunch& Driver::begin(const Launch& launch, kernel_info_t& kernel) {
   timed.kernel = &kernel;
   timed.priority = launch.priority;
   timed.result.launch = launch.id;
-  timed.result.timing.distorted = launch.dependsOnHost;
+  timed.result.timing.distorted = launch.dependsOnHost || launch.mayStartEarly;
+  if (launch.mayStartEarly) reportNotice("a dependent launch was timed as if it waited for the whole of the one before it");
   timed.result.timing.startCycle = timing::cycleOf(simulator_);
   timed.result.timing.launchLatency = kernel.m_kernel_TB_latency;
   timed.powerAtStart = timing::powerSamples();
@@ -139,6 +142,7 @@ void Driver::start(std::shared_ptr<Grid> grid) {
 
   const auto shape = [](Dim3 size) { return dim3(size.x, size.y, size.z); };
   auto kernel = std::make_unique<kernel_info_t>(shape(launch.grid), shape(launch.block), function.get(), launch.stream);
+  isAsynchronous_ = isAsynchronous_ || grid->kernel.arch >= 90;
   grid->clock = [this] { return cycles(); };
 
   TimedLaunch& timed = begin(launch, *kernel);
@@ -152,6 +156,9 @@ void Driver::step() {
   const timing::Cycle before = timing::cycleOf(simulator_);
   simulator_.cycle();
   if (timing::cycleOf(simulator_) == before) return;
+  if (isAsynchronous_) {
+    for (timing::Core& core : cores_) core.cycleAsynchronously();
+  }
   if (skipsLatency_) shortcuts::skipLaunchLatency(launches_);
   timing::sampleOccupancy(simulatorCores_, launches_);
   if (std::any_of(launches_.begin(), launches_.end(), [](const TimedLaunch& launch) { return launch.abandoned; })) {
@@ -220,7 +227,10 @@ void Driver::collectFinished(std::vector<TimedResult>& results) {
       limitReached_ = true;
     }
     // As in the simulator, the last launch ends when the memory system has nothing more to answer.
-    const auto isBusy = [this] { return simulator_.active() || !timing::slicesAreIdle(); };
+    const auto copies = [](timing::Core& core) { return !core.copyEngine().idle(); };
+    const auto isBusy = [&] {
+      return simulator_.active() || !timing::slicesAreIdle() || std::any_of(cores_.begin(), cores_.end(), copies);
+    };
     while (launches_.size() == 1 && !limitReached_ && isBusy()) step();
     results.push_back(report(*launch));
     launches_.erase(launch);

@@ -8,7 +8,7 @@
 #include "engine/figures.h"
 #include "engine/issue/instruction.h"
 #include "gpgpusim/simulator.h"
-#include "machine/block.h"
+#include "machine/cluster.h"
 
 namespace ptxplus::timing {
 
@@ -40,9 +40,12 @@ struct TimedLaunch {
 
   // The rest is for SASS alone.
   std::shared_ptr<Grid> grid;
+  // The cluster whose blocks are being placed.
+  std::shared_ptr<Cluster> newestCluster;
   std::unique_ptr<function_info> ownFunction;
   std::unique_ptr<kernel_info_t> ownKernel;
-  // Its share of L1, once the simulator has worked that out.
+  // The most blocks on a core and its share of L1, once the simulator has worked those out.
+  unsigned blocksOnCore = 0;
   L1Shape l1;
   // A request to memory knows only the pc of its instruction.
   std::unordered_map<address_type, SlotCounters*> requesters;

@@ -125,6 +125,13 @@ bool cannotMerge(const mshr_table* table, new_addr_type address) {
   return table->probe(address) && std::find(answered.begin(), answered.end(), address) != answered.end();
 }
 
+void (*simulatorAcceptReply)(shader_core_ctx*, mem_fetch*);
+
+void acceptReply(shader_core_ctx* core, mem_fetch* reply) {
+  CopyEngine& engine = coreOf(core).copyEngine();
+  if (engine.idle() || !engine.accept(reply)) simulatorAcceptReply(core, reply);
+}
+
 void (*simulatorComplete)(shader_core_ctx*, const warp_inst_t&);
 
 // The simulator completes a load that hits in L1 once for each register that it writes.
@@ -175,6 +182,7 @@ void connectCores(std::vector<Core>& cores) {
   simulatorSendRequests = redirect(
       "_ZN9ldst_unit12memory_cycleER11warp_inst_tR20mem_stage_stall_typeR21mem_stage_access_type", &sendRequests);
   simulatorCannotMerge = redirect("_ZNK10mshr_table4fullEy", &cannotMerge);
+  simulatorAcceptReply = redirect("_ZN15shader_core_ctx25accept_ldst_unit_responseEP9mem_fetch", &acceptReply);
   simulatorComplete = redirect("_ZN15shader_core_ctx18warp_inst_completeERK11warp_inst_t", &complete);
 
   for (const char* name : kNotForSass) redirect(name, &doNothing);

@@ -92,7 +92,7 @@ void pop(Execution e) {
 
 void arrive(Execution e) {
   Arrival arrival{e.modifiers().arrival};
-  arrival.barrier = e.first(0) % kBlockBarriers;
+  arrival.barrier = arrival.inWarpgroup ? kBlockBarriers + e.warp.number / kWarpsInGroup : e.first(0) % kBlockBarriers;
   arrival.threads = e.first(1);
   arrival.voters = arrival.tally != wire::Tally::none ? e.lanes() : 0;
   arrival.votes = arrival.voters & e.mask(2);

@@ -19,6 +19,9 @@ constexpr unsigned kB = 8;
 constexpr unsigned kC = 12;
 constexpr unsigned kMetadata = 16;
 constexpr unsigned kSelector = 17;
+constexpr unsigned kScalesOfA = 16;
+constexpr unsigned kScalesOfB = 17;
+constexpr unsigned kScaleSelector = 18;
 
 constexpr unsigned kFragmentWords = 4;
 // The most words along a line of A, and the most terms of a sum of floats or bytes.
@@ -85,6 +88,18 @@ class Gatherer {
     }
   }
 
+  // The selector has, from its lowest bit on, A's first byte and its pair of lanes, and B's first byte and its lane.
+  Words scalesOfA(unsigned half, unsigned vector) const {
+    const uint32_t selector = e_.row(kScaleSelector)[0];
+    const Words holder = laneNumbers().vectors[vector] / 4 * 4 + (selector >> 2 & 1) * 2 + half;
+    return pickedFrom(e_.row(kScalesOfA).vectors, holder) >> (selector & 3) * 8;
+  }
+  Words scalesOfB(unsigned odd) const {
+    const uint32_t selector = e_.row(kScaleSelector)[0];
+    const Words holder = (laneNumbers().vectors[0] % 4 * 2 + odd) * 4 + (selector >> 5 & 3);
+    return pickedFrom(e_.row(kScalesOfB).vectors, holder) >> (selector >> 3 & 3) * 8;
+  }
+
  private:
   const Execution e_;
   const wire::Product& product_;
@@ -98,7 +113,17 @@ template <class Element>
 struct Line {
   Words words[kLineWords];
   Element elements[kMostTerms];
+  // A byte for each part, if the product is scaled.
+  Words scales;
 };
+
+void applyScales(Line<Factors>& line, Words scales, FactorDecoder& decode, const wire::Product& product) {
+  line.scales = scales;
+  const unsigned count = product.depth / product.scales;
+  for (unsigned part = 0; part < product.scales; part++) {
+    decode.scale(line.elements + part * count, count, scales >> 8 * part, product.scalesArePowers);
+  }
+}
 
 // Computes each element of D by dot(row, column, c), which has C's element in the low bits.
 template <class Element, class DecodeA, class DecodeB, class Dot>
@@ -117,12 +142,18 @@ template <class Element, class DecodeA, class DecodeB, class Dot>
   for (unsigned odd = 0; odd < 2 && !how.product.sparse; odd++) {
     gatherer.ofB(odd, columns[odd].words);
     decodeLine(columns[odd], decodeB);
+    if constexpr (std::is_same_v<Element, Factors>) {
+      if (how.product.scales != 0) applyScales(columns[odd], gatherer.scalesOfB(odd), decodeB, how.product);
+    }
   }
   Results results{};
   for (unsigned half = 0; half < gatherer.halves(); half++) {
     for (unsigned vector = 0; vector < kVectorsInRow; vector++) {
       gatherer.ofA(half, vector, row.words);
       decodeLine(row, decodeA);
+      if constexpr (std::is_same_v<Element, Factors>) {
+        if (how.product.scales != 0) applyScales(row, gatherer.scalesOfA(half, vector), decodeA, how.product);
+      }
       for (unsigned odd = 0; odd < 2; odd++) {
         if (how.product.sparse) {
           gatherer.ofSparseB(odd, half, vector, columns[odd].words);
@@ -138,14 +169,20 @@ template <class Element, class DecodeA, class DecodeB, class Dot>
   writeResults(e, results);
 }
 
+arithmetic::Factor factorOf(const Line<Factors>& line, const NumberType& type, const wire::Product& product, unsigned lane, unsigned k) {
+  const unsigned inWord = 32 / type.width;
+  const arithmetic::Factor factor = toFactor(formatOf(type), elementOf(type, line.words[k / inWord][lane], k % inWord));
+  if (product.scales == 0) return factor;
+  return scaled(factor, line.scales[lane] >> 8 * (k * product.scales / product.depth), product.scalesArePowers);
+}
+
 // One lane's sum by the exact routine.
-uint32_t dotExactly(const wire::Modifiers& how, const Words* row, const Words* column, uint32_t c, unsigned lane) {
+uint32_t dotExactly(const wire::Modifiers& how, const Line<Factors>& row, const Line<Factors>& column, uint32_t c, unsigned lane) {
   std::array<arithmetic::Factor, kMostTerms> a;
   std::array<arithmetic::Factor, kMostTerms> b;
-  const unsigned inWord = 32 / how.from.width;
   for (unsigned k = 0; k < how.product.depth; k++) {
-    a[k] = toFactor(formatOf(how.from), elementOf(how.from, row[k / inWord][lane], k % inWord));
-    b[k] = toFactor(formatOf(how.b), elementOf(how.b, column[k / inWord][lane], k % inWord));
+    a[k] = factorOf(row, how.from, how.product, lane, k);
+    b[k] = factorOf(column, how.b, how.product, lane, k);
   }
   const arithmetic::Accumulator accumulator{formatOf(how.to), how.product.alignedBits, how.product.batch};
   return dotProduct(accumulator, a.data(), b.data(), how.product.depth, toFactor(formatOf(how.c), c));
@@ -167,8 +204,10 @@ class FloatDot {
         return inBatchesOf<8>(row, column, c);
       case 16:
         return inBatchesOf<16>(row, column, c);
-      default:
+      case 32:
         return inBatchesOf<32>(row, column, c);
+      default:
+        return inBatchesOf<64>(row, column, c);
     }
   }
 
@@ -184,7 +223,7 @@ class FloatDot {
     }
     const bool sawExtremes = decodeA.sawExtremes() || decodeB.sawExtremes();
     for (const unsigned lane : LanesOf{sawExtremes ? (1U << kVectorLanes) - 1 : signsOf(Words(doubtful))}) {
-      sum[lane] = dotExactly(how_, row.words, column.words, c[lane], lane);
+      sum[lane] = dotExactly(how_, row, column, c[lane], lane);
     }
     return sum;
   }

@@ -259,10 +259,14 @@ void copy(Execution e) {
 
 void isInSpace(Execution e) {
   const Addresses addresses = addressesAt(e, 1);
+  const wire::Access& asked = e.modifiers().access;
+  const Block& block = e.warp.block;
   Mask inside = 0;
   for (const unsigned lane : LanesOf{e.lanes()}) {
-    const Space space = spaceOf(e.warp.block.grid, addresses.of(lane));
-    inside |= Mask{(space == Space::constant ? Space::global : space) == e.modifiers().access.space} << lane;
+    const Space space = spaceOf(block.grid, addresses.of(lane));
+    const uint64_t rank = (addresses.of(lane) - block.grid.kernel.program.table.sharedWindow) >> kRankShift;
+    if (space == Space::shared && !asked.inCluster && rank != block.rank) continue;
+    inside |= Mask{(space == Space::constant ? Space::global : space) == asked.space} << lane;
   }
   e.writeMask(0, inside);
 }

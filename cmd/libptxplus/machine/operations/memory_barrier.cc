@@ -1,8 +1,5 @@
-// mbarrier.arrive.LAYOUT old, [barrier], arrivals, transactions
-//
-// A barrier in shared memory, in the layouts that ptxas's own code initializes and tests. The highest bit is the phase.
-// Counts are kept as negative numbers, and the phase ends when they reach 0.
-#include <cstring>
+// Barriers that a warp tests until they have changed their phase: mbarriers, and the cluster's.
+#include "machine/memory_barrier.h"
 
 #include "machine/memory.h"
 #include "machine/operations/operations.h"
@@ -10,33 +7,9 @@
 namespace ptxplus::operations {
 namespace {
 
-struct Counter {
-  unsigned shift;
-  unsigned bits;
-
-  uint64_t mask() const { return (uint64_t{1} << bits) - 1; }
-  uint64_t of(uint64_t state) const { return state >> shift & mask(); }
-  uint64_t with(uint64_t state, uint64_t value) const {
-    return (state & ~(mask() << shift)) | (value & mask()) << shift;
-  }
-  uint64_t plus(uint64_t state, uint64_t amount) const { return with(state, of(state) + amount); }
-};
-
-struct Layout {
-  Counter expected;
-  Counter pending;
-  Counter transactions;
-};
-
-// sm_80 to sm_89, and sm_90 on.
-constexpr Layout kPlain{{0, 30}, {32, 31}, {0, 0}};
-constexpr Layout kCounting{{1, 20}, {43, 20}, {21, 21}};
-
-uint64_t afterArrival(const Layout& layout, bool drops, uint64_t state, uint64_t arrivals, uint64_t transactions) {
-  if (drops) state = layout.expected.plus(state, arrivals);
-  state = layout.transactions.plus(layout.pending.plus(state, arrivals), transactions);
-  if (layout.pending.of(state) != 0 || layout.transactions.of(state) != 0) return state;
-  return layout.pending.with(state, layout.expected.of(state) | ~layout.expected.mask()) ^ uint64_t { 1 } << 63;
+void awaitPhase(Warp& warp, const uint8_t* phase) {
+  warp.rest();
+  if (warp.issue != nullptr) warp.issue->wait = Wait{WaitKind::phase, 0, 0, 0, phase};
 }
 
 }  // namespace
@@ -45,15 +18,46 @@ void arriveInMemory(Execution e) {
   const wire::Modifiers& how = e.modifiers();
   eachSpan(e.warp, how.access, addressesAt(e, 2), e.lanes(), [&](const Span& span) {
     for (const unsigned lane : LanesOf{span.lanes}) {
-      uint64_t old = 0;
-      std::memcpy(&old, span.at(lane), sizeof old);
-      const Layout& layout = how.countsBytes ? kCounting : kPlain;
-      const uint64_t state = afterArrival(layout, how.drops, old, e.row(4)[lane], e.row(5)[lane]);
-      std::memcpy(span.at(lane), &state, sizeof state);
+      const uint64_t old = arriveAt(e.warp.block.cluster, span.at(lane), how, e.row(4)[lane], e.row(5)[lane]);
       e.result(0)[lane] = old;
       e.result(1)[lane] = old >> 32;
     }
   });
+}
+
+void tryWait(Execution e) {
+  Mask passed = 0;
+  const uint8_t* awaited = nullptr;
+  eachSpan(e.warp, e.modifiers().access, addressesAt(e, 1), e.lanes(), [&](const Span& span) {
+    for (const unsigned lane : LanesOf{span.lanes}) {
+      const uint8_t* phase = span.at(lane) + sizeof(uint64_t) - 1;
+      if (((*phase ^ e.row(3)[lane] >> 24) & kPhaseBit) != 0) {
+        passed |= Mask{1} << lane;
+      } else {
+        awaited = phase;
+      }
+    }
+  });
+  if (passed == 0) awaitPhase(e.warp, awaited);
+  e.writeMask(0, passed);
+}
+
+void arriveInCluster(Execution e) {
+  e.warp.atClusterBarrier |= e.lanes();
+  e.warp.block.cluster.openBarrierIfComplete();
+}
+
+void awaitCluster(Execution e) {
+  Warp& warp = e.warp;
+  Cluster& cluster = warp.block.cluster;
+  if ((e.lanes() & warp.atClusterBarrier) != 0) cluster.openBarrierIfComplete();
+  if ((e.lanes() & warp.atClusterBarrier) == 0) return;
+  branch(e);
+  if ((warp.paths.live() & ~warp.atClusterBarrier) != 0) {
+    warp.paths.yield();
+  } else {
+    awaitPhase(warp, &cluster.barrierPhase);
+  }
 }
 
 }  // namespace ptxplus::operations

@@ -43,6 +43,8 @@ uint32_t specialValue(const Warp& warp, wire::Special special) {
       return nanosecondsOf(warp) >> 32;
     case Special::sharedBytes:
       return block.grid.sharedBytes;
+    case Special::rank:
+      return block.rank;
     default:
       return warp.barrierResult;
   }

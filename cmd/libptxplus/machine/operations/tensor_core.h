@@ -30,10 +30,25 @@ class FactorDecoder {
     return {value, isZero ? Ints{} + arithmetic::kExponentOfZero : exponent};
   }
 
+  // Multiplies some factors by the scale in the lowest byte of a word.
+  void scale(Factors* factors, unsigned count, Words word, bool isPower) {
+    const Words byte = word & (isPower ? 0xff : 0x7f);
+    const Singles by = isPower ? Singles(byte << 23) : singlesOfHalves(byte << 7) * 0x1p8F;
+    const Ints byExponent = Ints(Words(by) >> 23) - arithmetic::kF32.bias();
+    extremes_ |= isPower ? byExponent > kWidestScale || byExponent < -kWidestScale : Ints(byte == 0x7f);
+    for (Factors* factor = factors; factor != factors + count; factor++) {
+      factor->value *= by;
+      const Ints stored = Ints(Words(factor->value) << 1 >> 24) - arithmetic::kF32.bias();
+      const Ints exponent = isPower ? factor->exponent + byExponent : stored;
+      factor->exponent = factor->value == 0 ? Ints{} + arithmetic::kExponentOfZero : exponent;
+    }
+  }
+
   bool sawExtremes() const { return signsOf(Words(extremes_)) != 0; }
 
  private:
   static constexpr int kWidestExponent = 48;
+  static constexpr int kWidestScale = 32;
 
   [[gnu::always_inline]] Singles valueOf(Words x) const {
     if (format_ == arithmetic::kF16) return singlesOfHalves(x);

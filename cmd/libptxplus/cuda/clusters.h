@@ -1,0 +1,15 @@
+// The shapes of clusters that a launch may have.
+#pragma once
+
+#include "cuda/context.h"
+
+namespace ptxplus::runtime {
+
+// The shape that the kernel's code or cudaFuncSetAttribute asks for, if any.
+std::optional<Dim3> requiredCluster(Function& function);
+// The most blocks in a cluster of a launch that keeps so many on each multiprocessor.
+uint32_t largestCluster(Function& function, uint32_t blocksPerMultiprocessor);
+// Gives a launch the shape that its attribute has, or else the required one.
+void setCluster(KernelCall& call, std::optional<Dim3> attribute);
+
+}  // namespace ptxplus::runtime

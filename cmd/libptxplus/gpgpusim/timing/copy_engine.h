@@ -1,0 +1,62 @@
+// A multiprocessor's tensor memory accelerator. It sends the requests of one bulk copy after another straight to the
+// interconnect, past L1, and tells the copy's barriers when all have been answered.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <unordered_map>
+
+#include "gpgpusim/timing/launch.h"
+#include "machine/cluster.h"
+
+namespace ptxplus::timing {
+
+class CopyEngine {
+ public:
+  explicit CopyEngine(shader_core_ctx& core) : core_(core) {}
+
+  // The copy of an instruction that is being issued. It starts after the latency, and one between blocks then takes
+  // the remote latency. It returns the number of its requests.
+  size_t add(const BulkCopy& copy, const warp_inst_t& instruction, std::shared_ptr<Cluster> cluster, Cycle latency,
+           Cycle remoteLatency);
+  // Calls done once the warp's stores so far have ended.
+  void afterStores(unsigned warp, std::function<void()> done);
+
+  bool idle() const { return copies_.empty(); }
+  void cycle(Cycle now);
+  // Returns false for a reply to another unit.
+  bool accept(mem_fetch* reply);
+
+ private:
+  struct Sector {
+    new_addr_type address;
+    // A bit for each byte.
+    uint32_t bytes;
+  };
+  struct Copy {
+    BulkCopy record;
+    std::shared_ptr<Cluster> cluster;
+    unsigned warp = 0;
+    uint64_t stream = 0;
+    address_type pc = 0;
+    Cycle start = 0;
+    Cycle earliestEnd = 0;
+    std::vector<Sector> sectors;
+    size_t sent = 0;
+    size_t answered = 0;
+    // Set for one that only marks a place among the copies.
+    std::function<void()> done;
+  };
+
+  static std::vector<Sector> sectorsOf(const std::vector<Range>& ranges);
+  bool send(Copy& copy, Cycle now);
+  void endCopies(Cycle now);
+
+  shader_core_ctx& core_;
+  std::list<Copy> copies_;
+  std::unordered_map<const mem_fetch*, Copy*> requests_;
+  // When the link to other multiprocessors is free.
+  Cycle linkFreeAt_ = 0;
+};
+
+}  // namespace ptxplus::timing

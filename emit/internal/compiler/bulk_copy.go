@@ -1,0 +1,119 @@
+package compiler
+
+// The tensor memory accelerator's copies. Their arguments are in consecutive uniform registers.
+
+import (
+	"strings"
+
+	"cuobjdump_to_ptxplus/instlist"
+)
+
+const (
+	bulkCombinations = ".{add,min,max,inc,dec,and,or,xor}"
+	tensorAxes       = ".{1d,2d,3d,4d,5d,3d.im2col,4d.im2col,5d.im2col}"
+)
+
+var bulkCopySpellings = []spelling{
+	{"cp.bulk.{load,load.multicast,store,across,prefetch}", 4},
+	{"cp.bulk.{store,across}" + bulkCombinations + ".{u32,s32,u64,s64}", 4},
+	{"cp.bulk.store.{add,min,max}.{f16x2,bf16x2}", 4},
+	{"cp.bulk.store.add.{f32.ftz,f64}", 4},
+	{"cp.bulk.tensor" + tensorAxes + ".{load,load.multicast,store,prefetch}", 5},
+	{"cp.bulk.tensor" + tensorAxes + ".store" + bulkCombinations, 5},
+	{"cp.bulk.commit_group", 0},
+}
+
+func bulkCopyRules() []rule {
+	axes, im2col, multicast := oneOf("axes", "1D 2D 3D 4D 5D"), flag("IM2COL"), flag("MULTICAST")
+	combination := oneOf("combination", "ADD MIN MAX INC DEC AND OR XOR")
+	bracketed := func(name string) role { return src(name).only(memory) }
+	extra, hint := src("extra").only(register), src("hint").only(cacheHint).optional()
+	tensor := roles{bracketed("box"), bracketed("map"), extra.optional(), hint}
+	plain := roles{bracketed("to"), bracketed("from"), extra, hint}
+	copying := func(op string, groups mods, operands roles, lower func(*context)) rule {
+		return rule{
+			ops: op, from: hopper, mods: groups, operands: operands, unit: bulkCopyUnit, ptxplus: "cp.bulk",
+			lower: lower,
+		}
+	}
+	return []rule{
+		copying("UTMALDG", mods{axes, im2col, multicast}, tensor, copyTensor(".load", 2)),
+		copying("UTMASTG", mods{axes, im2col}, tensor, copyTensor(".store", 1)),
+		copying("UTMAREDG", mods{axes, im2col, combination}, tensor, copyTensor(".store", 1)),
+		copying("UTMAPF", mods{always("L2"), axes, im2col}, tensor, copyTensor(".prefetch", 0)),
+		copying("UBLKCP", mods{oneOf("to", "S G"), oneOf("from", "S G"), multicast}, plain, copyBulk),
+		copying("UBLKRED", mods{
+			oneOf("to", "S G"), oneOf("from", "S"), combination,
+			maybe("type", "S32 U64 S64 F16 BF16 F32 F64"), flag("RN"),
+		}, plain, copyBulk),
+		copying("UBLKPF", mods{always("L2")}, plain[1:], func(c *context) {
+			c.emit("cp.bulk.prefetch", zero, c.uniformRun("from", 0, 2), c.bulkBytes(), zero)
+		}),
+		copying("UTMACMDFLUSH", nil, nil, func(c *context) { c.emit("cp.bulk.commit_group") }),
+		{
+			ops: "UTMACCTL", from: hopper, mods: mods{oneOf("what", "IV IVALL PF")},
+			operands: roles{bracketed("map").optional()},
+			unit:     uniformUnit, ptxplus: "nop", limits: "Reading a tensor map takes no time.", lower: nothing,
+		},
+		{
+			ops: "CCTL", from: blackwell,
+			mods:     mods{always("E"), always("C"), always("LDCU"), always("IV"), always("DEEP")},
+			operands: roles{addressRole}, unit: uniformUnit, ptxplus: "nop", lower: nothing,
+		},
+	}
+}
+
+// uniformRun gives some of the registers from the one that an operand such as [UR8] names.
+func (c *context) uniformRun(name string, first, words int) value {
+	o := c.arg(name)
+	if o.Offset.File != instlist.Uniform || o.Reg.File != instlist.NoFile || o.Imm != 0 || o.Offset.Hardwired() {
+		c.refusef("expected one uniform register in the brackets")
+		return zero
+	}
+	return c.registers(instlist.Register{File: instlist.Uniform, Num: min(o.Offset.Num, 128) + uint8(first)}, words, false)
+}
+
+// copyTensor is for a box that has so many words before its coordinates: the shared address, and then the barrier's.
+func copyTensor(direction string, leading int) func(*context) {
+	return func(c *context) {
+		axes := wholeNumber(strings.TrimSuffix(c.mod("axes"), "D"))
+		shared, fifth := zero, zero
+		if leading > 0 {
+			shared = c.uniformRun("box", 0, leading)
+		}
+		if axes == 5 {
+			fifth = c.uniformRun("box", leading+4, 1)
+		}
+		mnemonic := "cp.bulk.tensor" + dotted(c.mod("axes")) + c.choose("IM2COL", ".im2col", "") + direction +
+			c.choose("MULTICAST", ".multicast", "") + dotted(c.mod("combination"))
+		c.emit(mnemonic, shared, c.uniformRun("map", 0, 2), c.uniformRun("box", leading, min(axes, 4)), fifth, c.get("extra"))
+	}
+}
+
+// bulkBytes reads a size that counts 16 bytes.
+func (c *context) bulkBytes() value {
+	return c.calc("shl.b32", c.get("extra").withPart(lowHalf), imm(4))
+}
+
+func copyBulk(c *context) {
+	var route string
+	var shared, other value
+	switch c.mod("to") + c.mod("from") {
+	case "SG":
+		route, shared, other = ".load", c.uniformRun("to", 0, 2), c.uniformRun("from", 0, 2)
+	case "GS":
+		route, shared, other = ".store", c.uniformRun("from", 0, 1), c.uniformRun("to", 0, 2)
+	case "SS":
+		route, shared, other = ".across", c.uniformRun("to", 0, 2), c.uniformRun("from", 0, 1)
+	}
+	mnemonic := "cp.bulk" + route + c.choose("MULTICAST", ".multicast", "")
+	if combination := c.mod("combination"); combination != "" {
+		inWords := map[string]string{"F16": "x2", "BF16": "x2", "F32": ".ftz"}
+		mnemonic += dotted(combination) + dotted(c.modOr("type", "U32")) + inWords[c.mod("type")]
+	}
+	if _, known := mnemonics()[mnemonic]; !known {
+		c.refusef("no such copy is known")
+		return
+	}
+	c.emit(mnemonic, shared, other, c.bulkBytes(), c.get("extra").withPart(highHalf))
+}
