@@ -34,7 +34,10 @@ func measureUnits(t *testing.T, arch int, options ...string) map[string]float64 
 
 // measure runs a program that prints a name and a number on each line.
 func measure(t *testing.T, program string, arch int, options ...string) map[string]float64 {
-	app := nvcc.Compile(t, arch, program)
+	return printedFigures(t, nvcc.Compile(t, arch, program), options...)
+}
+
+func printedFigures(t *testing.T, app string, options ...string) map[string]float64 {
 	printed := cli.Run(t.TempDir(), slices.Concat([]string{"run"}, options, []string{app})...).Succeeded(t).Stdout
 	cycles := map[string]float64{}
 	for line := range strings.Lines(printed) {

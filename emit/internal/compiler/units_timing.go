@@ -69,7 +69,8 @@ const (
 	sfuLatency        = 14
 	shuffleLatency    = 25
 	barrierLatency    = 23
-	bulkCopyLatency = 120
+	// A bulk copy takes 170 cycles longer than a load, of which the instructions of its barrier take 20.
+	bulkCopyLatency = 150
 	remoteSharedLatency = 180
 )
 

@@ -167,6 +167,9 @@ func hopperCases() []Case {
 		Ints("SHF.L.U32 R14, R0, 0x2, RZ; STS [R14+0x400], R4; S2R R12, SR_SWINLO; S2R R13, SR_SWINHI; "+
 			"IADD3 R12, R12, R14, RZ; LD.E R10, [R12.64+0x400]", func(a, b, c uint32) any { return a }),
 		Ints("LEPC R12, L1; L1: LEPC R14; IADD3 R10, R14, -R12, R4", func(a, b, c uint32) any { return a }),
+		// cuBLASLt's hand-written kernels call like this.
+		Ints("MOV R10, R4; LEPC R12; CALL.REL L1; BRA L2; L1: IADD3 R10, R10, R6, RZ; RET.ABS R12 0x20; L2: NOP",
+			func(a, b, c uint32) any { return a + b }),
 		Ints("MOV R1, c[0x0][0x28]; STL.64 [R1+-0x8], R4; MEMBAR.ALL.CTA; LDL.LU R10, [R1+-0x8]; MEMBAR.ALL.GPU; "+
 			"POPC R10, R10", func(a, b, c uint32) any {
 			return uint32(bits.OnesCount32(a))

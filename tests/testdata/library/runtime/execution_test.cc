@@ -130,7 +130,7 @@ TEST(cooperativeLaunchesMustFit) {
   OK(cudaLaunchKernelExC(&config, &fake::act, arguments));
   attribute.id = cudaLaunchAttributeClusterDimension;
   attribute.val.clusterDim = {2, 1, 1};
-  EQUAL(cudaLaunchKernelExC(&config, &fake::act, arguments), cudaErrorNotSupported);
+  EQUAL(cudaLaunchKernelExC(&config, &fake::act, arguments), cudaErrorInvalidClusterSize);
   EQUAL(startCycles().size(), 2);
 }
 
