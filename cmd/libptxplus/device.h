@@ -64,6 +64,8 @@ struct Launch {
   int priority = 0;  // lower numbers go first
   // What it overlaps with depends on how fast the host was.
   bool dependsOnHost = false;
+  // The names of the NVTX ranges that were open.
+  std::vector<std::string> ranges;
   // A GPU would start it before the launch that precedes it has ended.
   bool mayStartEarly = false;
   // For a cooperative launch, the address of the workspace that grid.sync uses.
@@ -148,6 +150,10 @@ class Device {
 // Connects the process to `run`, and starts the engine. `image` is the first device code that the process needs, if it
 // has registered any; it decides the architecture, and so the default configuration, unless the user has.
 Device& openDevice(Host& host, const void* image, size_t bytes);
+
+// These have CUDA's own tools do what a driver would. The release is 0 if the user has no ptxas.
+wire::Linked linkImages(std::vector<wire::LinkInput> inputs);
+int compilersRelease();
 
 // What our own threads are called.
 constexpr const char* kOwnThreadName = "ptxplus";

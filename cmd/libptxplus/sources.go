@@ -18,5 +18,5 @@ var Header string
 
 // Sources is all that compiling needs.
 //
-//go:embed *.h arithmetic cuda/*.h cuda/*.cc cuda/api cuda/driver cuda/releases engine gpgpusim linkage machine wire
+//go:embed *.h arithmetic cuda/*.h cuda/*.cc cuda/api cuda/driver cuda/releases engine frameworks gpgpusim linkage machine wire
 var Sources embed.FS

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"cuobjdump_to_ptxplus/cmd/internal/sweep"
 )
@@ -52,6 +53,7 @@ type kernelStats struct {
 	Interval     *[2]float64        `json:"cycles_interval"`
 	Distorted    bool               `json:"timing_distorted"`
 	CutShort     bool               `json:"cut_short"`
+	StandIn bool `json:"stand_in"`
 	Stalls       map[string]float64 `json:"stalls"`
 	Counters     map[string]float64 `json:"counters"`
 
@@ -128,6 +130,7 @@ func (r *Run) read(path string) error {
 	if err := json.Unmarshal(text, &r.stats); err != nil {
 		return fmt.Errorf("%s: is not a -stats file: %w", path, err)
 	}
+	r.stats.Kernels = slices.DeleteFunc(r.stats.Kernels, func(k kernelStats) bool { return k.StandIn && k.Cycles == 0 })
 	switch s := r.stats; {
 	case s.Mode == "" || s.Kernels == nil:
 		return fmt.Errorf("%s: is not a -stats file: it has no mode or no kernels", path)

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"cuobjdump_to_ptxplus/cmd/internal/gpu"
 	"cuobjdump_to_ptxplus/cmd/internal/system"
 	"cuobjdump_to_ptxplus/instlist"
 )
@@ -151,7 +152,19 @@ func (im *image) ptxFor(gpu instlist.Arch) (member, bool) {
 }
 
 // preferredArch is the GPU to simulate for an image, or 0 if it has no say.
+// A framework has code for every GPU, which says nothing of what the user wants. It gets the newest validated one.
 func (im *image) preferredArch() instlist.Arch {
+	const many = 4
+	archs := map[instlist.Arch]bool{}
+	for _, m := range im.members {
+		if !m.isPTX {
+			archs[m.arch] = true
+		}
+	}
+	validated, found := im.newest(func(m member) bool { return !m.isPTX && gpu.HasValidatedDefault(m.arch) })
+	if found && len(archs) >= many {
+		return validated.arch
+	}
 	if m, found := im.newestMachineCode(); found {
 		return m.arch
 	}

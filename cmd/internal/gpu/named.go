@@ -48,6 +48,12 @@ func defaultName(arch instlist.Arch) string {
 	return "RTX5090"
 }
 
+// HasValidatedDefault reports whether the default GPU has this very architecture, and has been compared with hardware.
+func HasValidatedDefault(arch instlist.Arch) bool {
+	description, err := Describe(defaultName(arch))
+	return err == nil && description.Validation != nil && description.Architecture() == arch
+}
+
 func namesOfGPUs() (names []string) {
 	// The pattern is well formed.
 	paths, _ := fs.Glob(namedFiles, "named/*.toml")

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"cuobjdump_to_ptxplus/cmd/internal/cache"
+	"cuobjdump_to_ptxplus/cmd/internal/standin"
 )
 
 const (
@@ -18,6 +19,7 @@ const (
 	// It exports CUDA's functions, its hooks, and what the bridge uses. The program keeps its own of all else.
 	runtimeExports = `{
 		global: cu*; __cuda*; __cxa_atexit; __gmon_start__; _exit; _Exit; ptxplus_calls;
+			InitializeInjectionNvtx2; _ZNK2at7Context*;
 			_ZN7ptxplus*; _ZNK7ptxplus*; _ZT[VI]N7ptxplus*;
 		local: *;
 	};`
@@ -36,6 +38,7 @@ var runtimeParts = []part{
 	{"cuda", []string{"cuda/*.cc", "cuda/api/*.cc", "cuda/driver/*.cc"}, []string{"-O1", "-fvisibility=hidden"}},
 	{"engine", []string{"engine/*.cc", "engine/*/*.cc", "linkage/*.cc", "wire/*.cc"}, nil},
 	{"machine", []string{"machine/*.cc", "arithmetic/*.cc"}, nil},
+	{"frameworks", []string{"frameworks/*.cc"}, []string{"-O1", "-fvisibility=hidden"}},
 }
 
 // releases has the few functions that have other arguments than in CUDA 12, for the libraries that are not empty after
@@ -51,7 +54,7 @@ func Runtime(ctx context.Context, store cache.Cache, announce func()) (string, e
 	if err != nil {
 		return "", err
 	}
-	key := c.key(runtimeParts, releases, nvidiaLibraries, runtimeExports)
+	key := c.key(runtimeParts, releases, nvidiaLibraries, runtimeExports, standin.MissingFunctions())
 	return store.Entry(ctx, "runtime", key, func(directory string) error {
 		announce()
 		return c.build(ctx, directory, func(w workshop) error {
@@ -76,7 +79,7 @@ func Preloads(directory string) (paths []string) {
 
 func buildRuntime(w workshop) error {
 	parts := slices.Clone(runtimeParts)
-	var standIns []sharedObject
+	var aliases []sharedObject
 	for _, name := range nvidiaLibraries {
 		contents := noInputs
 		if release, found := releases[name]; found {
@@ -84,14 +87,18 @@ func buildRuntime(w workshop) error {
 			contents = []string{release.object()}
 		}
 		inputs := slices.Concat(contents, []string{"-Wl,--no-as-needed", runtimeName})
-		standIns = append(standIns, sharedObject{name, name, name + " { global: cuda*; local: *; };", inputs})
+		aliases = append(aliases, sharedObject{name, name, name + " { global: cuda*; local: *; };", inputs})
 	}
 	if err := w.compile(parts); err != nil {
 		return err
 	}
-	inputs := append(objectsOf(runtimeParts), "-Wl,-Bsymbolic-functions,-z,defs", "-ldl")
+	missing, err := w.writeSource("missing.cc", standin.MissingFunctions())
+	if err != nil {
+		return err
+	}
+	inputs := append(objectsOf(runtimeParts), "-fPIC", missing, "-Wl,-Bsymbolic-functions,-z,defs", "-ldl")
 	if err := w.link(sharedObject{runtimeName, "$ORIGIN/" + runtimeName, runtimeExports, inputs}); err != nil {
 		return err
 	}
-	return w.link(standIns...)
+	return w.link(aliases...)
 }

@@ -175,6 +175,8 @@ type Launch struct {
 	Instructions
 	*Timing
 	*Circumstances
+	// StandIn tells that the kernel is ours, and not what a GPU would run.
+	StandIn bool `json:"stand_in,omitempty"`
 	CutShort bool `json:"cut_short"`
 
 	// The rest goes into the totals and the profile, and is not kept.

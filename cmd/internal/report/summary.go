@@ -23,6 +23,7 @@ type Kernel struct {
 	Launches  int    `json:"launches"`
 	Instructions
 	*Timing
+	StandIn bool `json:"stand_in,omitempty"`
 	CutShort bool `json:"cut_short"`
 }
 
@@ -73,6 +74,8 @@ type Summary struct {
 type kernelKey struct {
 	process      int
 	module, name string
+	// A stand-in may have launches of both kinds.
+	isTimed bool
 }
 
 // NewSummary starts the figures of a run.
@@ -99,7 +102,8 @@ func (s *Summary) SetProcess(process Process) {
 func (s *Summary) Add(process Process, launch Launch) {
 	process.CutShort = process.CutShort || launch.CutShort
 	s.SetProcess(process)
-	kernel := s.kernel(kernelKey{process.Number, launch.Module, launch.Kernel})
+	kernel := s.kernel(kernelKey{process.Number, launch.Module, launch.Kernel, launch.Timing != nil})
+	kernel.StandIn = launch.StandIn
 	kernel.Launches++
 	kernel.add(launch.Instructions)
 	if launch.Timing != nil {
@@ -109,10 +113,12 @@ func (s *Summary) Add(process Process, launch Launch) {
 		kernel.IPC = s.ipc(kernel.Instructions, kernel.Timing)
 	}
 	kernel.CutShort = kernel.CutShort || launch.CutShort
+	if launch.Timing != nil || s.stats.Functional {
 	for _, slot := range launch.Slots {
 		s.addSlot(kernel.Name, launch.Module, slot)
 	}
 	s.stats.LineInstructions += launch.LineInstructions
+	}
 	launch.Process, launch.Kernel = process.Number, kernel.Name
 	launch.Module, launch.LineInstructions, launch.Slots = "", 0, nil
 	s.stats.Launches = append(s.stats.Launches, launch)

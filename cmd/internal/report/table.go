@@ -54,6 +54,9 @@ func (s *Summary) figures(k Kernel) string {
 	if s.stats.Functional {
 		return fmt.Sprintf("%d\t%d", k.SASS, k.Warp)
 	}
+	if k.Timing == nil {
+		return fmt.Sprintf("-\t-\t%d\t-\t-\t-", k.SASS)
+	}
 	return fmt.Sprintf("%d\t%d\t%d\t%.2f\t%s\t%s", k.Cycles, k.LaunchLatency, s.instructions(k.Instructions, k.Timing),
 		k.IPC, share(k.L1Misses, k.L1Accesses), share(k.L2Misses, k.L2Accesses))
 }
@@ -66,6 +69,9 @@ func label(k Kernel) string {
 	if k.Timing != nil && k.Distorted {
 		name += "  (timing is not representative)"
 	}
+	if k.StandIn {
+ name += "  (a stand-in: a GPU would run other code)"
+}
 	if k.CutShort {
 		name += "  (cut short)"
 	}

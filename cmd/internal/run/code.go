@@ -10,6 +10,7 @@ import (
 
 	"cuobjdump_to_ptxplus/cmd/internal/decode"
 	"cuobjdump_to_ptxplus/cmd/internal/devicecode"
+	"cuobjdump_to_ptxplus/cmd/internal/standin"
 	"cuobjdump_to_ptxplus/cmd/internal/wire"
 	"cuobjdump_to_ptxplus/parser/ptxplus"
 )
@@ -83,7 +84,7 @@ func (p *process) findKernel(question *wire.FindKernel) (wire.Kernel, error) {
 	}
 	p.kernels = append(p.kernels, kernel)
 	table := kernel.Table()
-	table.ID = uint32(len(p.kernels))
+	table.ID, table.IsStandIn = uint32(len(p.kernels)), standin.IsKernel(table.Name)
 	return table, nil
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"cuobjdump_to_ptxplus/cmd/internal/decode"
 	"cuobjdump_to_ptxplus/cmd/internal/report"
+	"cuobjdump_to_ptxplus/cmd/internal/standin"
 	"cuobjdump_to_ptxplus/cmd/internal/wire"
 )
 
@@ -57,6 +58,7 @@ func (p *process) launchOf(figures *wire.LaunchFigures, kernel *decode.Kernel) r
 		Instructions: report.Instructions{
 			Warp: figures.WarpInstructions, SASS: figures.SASSInstructions, PTXPlus: figures.PTXPlusInstructions,
 		},
+		StandIn: standin.IsKernel(kernel.Declared.Name),
 		Module:           kernel.Module.File.Name,
 		LineInstructions: figures.PTXPlusInstructions + figures.PTXInstructions,
 	}

@@ -18,6 +18,7 @@ import (
 	"cuobjdump_to_ptxplus/cmd/internal/gpu"
 	"cuobjdump_to_ptxplus/cmd/internal/report"
 	"cuobjdump_to_ptxplus/cmd/internal/sample"
+	"cuobjdump_to_ptxplus/cmd/internal/standin"
 	"cuobjdump_to_ptxplus/cmd/internal/system"
 	"cuobjdump_to_ptxplus/cmd/internal/wire"
 	"cuobjdump_to_ptxplus/instlist"
@@ -36,7 +37,7 @@ type process struct {
 	modules []*decode.Module
 	kernels []*decode.Kernel
 	sampler *sample.Sampler
-	// launched has the kernels that have been asked about.
+	// launched has the kernels that have been asked about in a chosen range.
 	launched map[*decode.Kernel]bool
 	clockKHz uint32
 }
@@ -115,6 +116,12 @@ func (p *process) answer(ctx context.Context, question any) (any, error) {
 		return p.describePlace(q)
 	case *wire.ChooseLaunch:
 		return p.choose(q)
+	case *wire.StandInProduct:
+		return standin.Product(*q)
+	case *wire.LinkImages:
+		return p.run.translator.Link(ctx, q.Inputs, p.arch)
+	case *wire.AskRelease:
+		return p.run.translator.Release(ctx), nil
 	case *wire.LaunchProfile:
 		return p.profiled(q), nil
 	case *wire.Checkpoint:
@@ -141,9 +148,17 @@ func (p *process) choose(question *wire.ChooseLaunch) (wire.Choice, error) {
 	if err != nil {
 		return wire.Choice{}, err
 	}
+	if !p.run.Selection.IsInRange(question.Ranges) {
+		return wire.Choice{}, nil
+	}
 	isFirst := !p.launched[kernel]
 	p.launched[kernel] = true
-	return wire.Choice{Chosen: p.run.Selection.Chooses(question.Launch, kernel.Declared.Name, isFirst)}, nil
+	name := kernel.Declared.Name
+	chosen := p.run.Selection.Chooses(question.Launch, name, isFirst)
+	if standin.IsKernel(name) && (!p.run.Functional || p.run.Trace != "") {
+		chosen = chosen && p.run.Selection.Names(question.Launch)
+	}
+	return wire.Choice{Chosen: chosen}, nil
 }
 
 // open decides what GPU the process gets.

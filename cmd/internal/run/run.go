@@ -222,6 +222,11 @@ func (r *run) prepare(ctx context.Context, command *exec.Cmd, workspace string) 
 		preloads = slices.Insert(preloads, 0, own)
 	}
 	command.Env = append(command.Env, "PTXPLUS_WORKSPACE="+workspace, "LD_PRELOAD="+strings.Join(preloads, " "))
+	// Triton links its launchers with the driver, which it would otherwise seek in the system's directories.
+	command.Env = append(command.Env, "TRITON_LIBCUDA_PATH="+directory)
+	if r.Selection.Ranges != nil {
+		command.Env = append(command.Env, "NVTX_INJECTION64_PATH="+preloads[len(preloads)-1])
+	}
 	return nil
 }
 

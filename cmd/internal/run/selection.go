@@ -11,10 +11,11 @@ import (
 	"cuobjdump_to_ptxplus/cmd/internal/report"
 )
 
-// Selection picks launches by their number and by their kernel. The zero value picks all.
+// Selection picks launches by their number, their kernel and their NVTX ranges. The zero value picks all.
 type Selection struct {
 	// Kernels may match a kernel's mangled name, or its C++ name with or without the parameters.
 	Kernels  *regexp.Regexp
+	Ranges *regexp.Regexp
 	launches []span
 	// firsts adds the first launch of each kernel to the list.
 	firsts bool
@@ -47,7 +48,15 @@ func (s *Selection) AddLaunches(list string) error {
 }
 
 // Restricts reports whether a launch could be left out.
-func (s *Selection) Restricts() bool { return s.Kernels != nil || s.launches != nil || s.firsts }
+func (s *Selection) Restricts() bool { return s.Kernels != nil || s.Ranges != nil || s.launches != nil || s.firsts }
+
+// IsInRange reports whether one of a launch's ranges matches, or none has to.
+func (s *Selection) IsInRange(names []string) bool { return s.Ranges == nil || slices.ContainsFunc(names, s.Ranges.MatchString) }
+
+// Names reports whether a chosen launch was asked for by its kernel's name, or by its own number.
+func (s *Selection) Names(launch uint64) bool {
+	return s.Kernels != nil || slices.Contains(s.launches, span{launch, launch})
+}
 
 // Chooses reports whether a launch is both in the list and of a kernel that matches.
 func (s *Selection) Chooses(launch uint64, kernel string, isFirst bool) bool {

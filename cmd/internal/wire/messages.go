@@ -8,6 +8,9 @@ var fromLibrary = typesByName(
 	DecodeFunction{},
 	DescribePlace{},
 	ChooseLaunch{},
+	StandInProduct{},
+	LinkImages{},
+	AskRelease{},
 	MakeDirectory{},
 	ReadOptions{},
 	SimulatorVersion{},
@@ -77,9 +80,11 @@ type DescribePlace struct {
 type ChooseLaunch struct {
 	Launch uint64
 	Kernel uint32
+	// Ranges are the names of the NVTX ranges that it is in.
+	Ranges []string
 }
 
-// Choice tells whether -launches and -kernels pick a launch.
+// Choice tells whether -launches, -kernels and -ranges pick a launch.
 type Choice struct {
 	Chosen bool
 }

@@ -173,6 +173,8 @@ type Kernel struct {
 	Cluster      [3]uint32
 	MaxCluster   uint32
 	NeedsCluster bool
+	// IsStandIn tells that it is ours, in place of a library's.
+	IsStandIn bool
 	// TraceVersion is the architecture whose table of opcodes Accel-Sim is to use.
 	TraceVersion uint32
 }

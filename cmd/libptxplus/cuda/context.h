@@ -7,8 +7,8 @@
 
 namespace ptxplus::runtime {
 
-// A driver must be at least as new as the program's runtime.
-constexpr int kDriverVersion = 13020;
+// The newest release whose functions we have.
+constexpr int kNewestRelease = 13020;
 constexpr int kPciBus = 1;
 
 // Hints about managed memory. They change nothing, since it never moves, but the program can read them back.

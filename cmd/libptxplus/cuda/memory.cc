@@ -16,7 +16,6 @@ namespace {
 
 using occupancy::roundUp;
 
-constexpr uint64_t kPageBytes = 2 << 20;
 // The simulator's configuration gives no size.
 constexpr uint64_t kDeviceBytes = 16ULL << 30;
 
@@ -159,10 +158,40 @@ void Memory::unmapSpare() {
 void Memory::reset() {
   for (auto next = allocations_.begin(); next != allocations_.end();) {
     const Allocation allocation = (next++)->second;
-    const bool stays = allocation.kind == MemoryKind::module || allocation.kind == MemoryKind::pooled;
+    const bool stays = allocation.kind == MemoryKind::module || allocation.kind == MemoryKind::pooled || allocation.kind == MemoryKind::virtualPages;
     if (!stays) release(allocation.range.start);
   }
   unmapSpare();
+}
+
+uint64_t Memory::reserve(uint64_t bytes, uint64_t alignment, uint64_t hint) {
+  require(std::max(bytes, alignment) <= addresses_.size, cudaErrorMemoryAllocation);
+  if (hint % alignment != 0 || !unmapped_.holds({hint, bytes})) {
+    const uint64_t padded = bytes + alignment - kPageBytes;
+    const std::optional<uint64_t> start = unmapped_.take(padded);
+    if (!start) throw Error{cudaErrorMemoryAllocation};
+    unmapped_.add({*start, padded});
+    hint = roundUp(*start, alignment);
+  }
+  unmapped_.remove({hint, bytes});
+  return hint;
+}
+
+void Memory::setAccessible(Range range, bool isAccessible) {
+  // The runs that touch the range are made anew, since a copy may span neighbouring mappings.
+  virtual_.add(range);
+  const Range run = virtual_.around(range.start);
+  allocations_.erase(allocations_.lower_bound(run.start), allocations_.lower_bound(endOf(run)));
+  if (isAccessible) {
+    mapped_.add(range);
+  } else {
+    mapped_.remove(range);
+    virtual_.remove(range);
+  }
+  for (const uint64_t address : {run.start, endOf(run) - 1}) {
+    const Range part = virtual_.around(address);
+    if (part.size != 0) allocations_[part.start] = {part, MemoryKind::virtualPages, 0, ++allocationCount_};
+  }
 }
 
 const Allocation* Memory::find(uint64_t address) const {
@@ -178,7 +207,7 @@ Range Memory::mapping(uint64_t address) const {
 
 // Makes pages zeros that take no memory.
 bool Memory::discard(Range pages) const {
-  return madvise(pointerTo(pages.start), pages.size, shared_.holds(pages) ? MADV_REMOVE : MADV_DONTNEED) == 0;
+  return madvise(pointerTo(pages.start), pages.size, shared_.holds(pages) || virtual_.holds(pages) ? MADV_REMOVE : MADV_DONTNEED) == 0;
 }
 
 void Memory::fill(Range range, uint8_t value) const {

@@ -20,6 +20,7 @@ enum class MemoryKind {
   managed,
   pinned,
   registered,
+  virtualPages,  // a run of those that cuMemSetAccess has made accessible
 };
 
 struct Allocation {
@@ -38,6 +39,7 @@ struct Allocation {
 class Memory {
  public:
   static constexpr uint64_t kAlignment = 512;
+  static constexpr uint64_t kPageBytes = 2 << 20;
 
   explicit Memory(Range addresses);
 
@@ -52,6 +54,12 @@ class Memory {
   void unmapSpare();
   // Releases all but the memory of modules and pools.
   void reset();
+
+  // For the program's own mappings: addresses without memory, memory without addresses, and what kernels may reach.
+  uint64_t reserve(uint64_t bytes, uint64_t alignment, uint64_t hint);
+  void unreserve(Range range) { unmapped_.add(range); }
+  void charge(int64_t bytes) { usedBytes_ += bytes; }
+  void setAccessible(Range range, bool isAccessible);
 
   // The allocation that holds an address, or null.
   const Allocation* find(uint64_t address) const;
@@ -86,6 +94,7 @@ class Memory {
   RangeSet unmapped_;
   RangeSet mapped_;
   RangeSet shared_;
+  RangeSet virtual_;
   // Mapped but not allocated. Device, module and host memory have separate pages, so that an overrun stays in its own.
   std::array<RangeSet, 3> spare_;
   std::vector<std::pair<RangeSet*, uint64_t>> released_;

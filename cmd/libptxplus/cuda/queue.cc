@@ -6,6 +6,8 @@
 #include <thread>
 #include <utility>
 
+#include "cuda/ranges.h"
+
 namespace ptxplus::runtime {
 namespace {
 
@@ -75,6 +77,7 @@ Ticket Queue::add(Work work, const std::vector<Ticket>& before, uint64_t stream,
   if (auto* call = std::get_if<KernelCall>(&operation->work)) {
     call->launch.id = ++launchCount_;
     call->launch.stream = stream;
+    call->launch.ranges = openRanges();
     operation->priority = call->priority.value_or(priority);
     call->launch.priority = operation->priority;
   }

@@ -21,6 +21,10 @@ struct FunctionSettings {
   std::array<uint32_t, 3> cluster{};
   bool allowsLargeClusters = false;
   int clusterPolicy = 0;
+  // For cuLaunchGrid.
+  Dim3 block;
+  uint32_t dynamicShared = 0;
+  std::vector<uint8_t> arguments;
   // What cudaFuncSetAttribute has set, which outranks cudaKernelSetAttributeForDevice.
   std::set<cudaFuncAttribute> overridden;
 };

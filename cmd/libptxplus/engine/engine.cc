@@ -32,7 +32,7 @@ class EngineModule : public Module {
 
 class Engine : public Device {
  public:
-  Engine(Host& host, wire::Settings settings) : settings_(std::move(settings)) {
+  Engine(Host& host, wire::Settings settings) : host_(host), settings_(std::move(settings)) {
     Simulator simulator = settings_.bridge.empty() ? Simulator{} : loadSimulator(host, settings_);
     timed_ = std::move(simulator.timed);
     runner_ = simulator.ptx ? std::move(simulator.ptx) : makeSassRunner(host, settings_);
@@ -53,15 +53,17 @@ class Engine : public Device {
   }
 
   void start(const Launch& launch) override {
-    const bool chosen =
-        !settings_.selective || ask<wire::Choice>(wire::ChooseLaunch{launch.id, launch.kernel->id}).chosen;
+    const bool asks = settings_.selective || launch.kernel->isStandIn;
+    const bool chosen = !asks || ask<wire::Choice>(wire::ChooseLaunch{launch.id, launch.kernel->id, launch.ranges}).chosen;
+    if (timed_ && !settings_.ptx && !skipping_ && !chosen) skipping_.emplace(host_, *timed_, settings_);
     TimedScheduler* timed = chosen && !settings_.sampled ? timed_.get() : nullptr;
     if (skipping_ && timed != nullptr) skipping_->warmL2();
     for (auto& [id, other] : running_) other.overlaps = true;
     const bool overlaps = !running_.empty();
     Running& running = running_[launch.id];
     running.launch = launch;
-    running.isCounted = chosen && settings_.counted;
+    // The user is to see that a stand-in ran.
+ running.isCounted = chosen ? settings_.counted : launch.kernel->isStandIn && !settings_.functional;
     running.overlaps = overlaps;
     running.startCycle = cycles();
     // The clock of the timed launches and that of the others each go on from their sum.
@@ -153,6 +155,7 @@ class Engine : public Device {
     progress_.show(oldest.launch, oldest.job->finishedBlocks(), cycles() - oldest.startCycle, oldest.started);
   }
 
+  Host& host_;
   wire::Settings settings_;
   std::unique_ptr<TimedScheduler> timed_;
   std::unique_ptr<Runner> runner_;

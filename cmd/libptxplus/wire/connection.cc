@@ -127,6 +127,10 @@ void leave(int status) {
   endProcess(status);
 }
 
+wire::Linked linkImages(std::vector<wire::LinkInput> inputs) { return ask<wire::Linked>(wire::LinkImages{std::move(inputs)}); }
+
+int compilersRelease() { return ask<wire::Release>(wire::AskRelease{}).number; }
+
 void reportNotice(const std::string& text) { ask(wire::Notice{text}); }
 
 void reportRejectedLaunch(const std::string& kernel, const std::string& error) {

@@ -10,6 +10,8 @@
 namespace ptxplus::wire {
 
 constexpr unsigned kStallReasons = 7;
+constexpr unsigned kStandInRows = 4;
+constexpr unsigned kStandInColumns = 16;
 constexpr unsigned kFirstPoolRow = 1024;
 constexpr unsigned kMaskFalse = 0;
 constexpr unsigned kMaskTrue = 1;
@@ -27,6 +29,13 @@ enum class Stall : uint8_t {
   fetch,
   unit,
   notSelected,
+};
+
+enum class Element : uint8_t {
+  halfFloat,
+  brainFloat,
+  singleFloat,
+  doubleFloat,
 };
 
 enum class Source : uint8_t {
@@ -631,6 +640,51 @@ struct LaunchFigures {
   template <class Visit> void fields(Visit& visit) { visit(launch, kernel, grid, block, sharedBytes, stream, warpInstructions, sassInstructions, ptxPlusInstructions, ptxInstructions, timed, timing, slots); }
 };
 
+struct StandInProduct {
+  static constexpr const char* kName = "StandInProduct";
+  Element factors{};
+  Element results{};
+  template <class Visit> void fields(Visit& visit) { visit(factors, results); }
+};
+
+struct StandIn {
+  static constexpr const char* kName = "StandIn";
+  std::string kernel{};
+  std::string ptx{};
+  template <class Visit> void fields(Visit& visit) { visit(kernel, ptx); }
+};
+
+struct LinkInput {
+  static constexpr const char* kName = "LinkInput";
+  std::string suffix{};
+  std::string contents{};
+  template <class Visit> void fields(Visit& visit) { visit(suffix, contents); }
+};
+
+struct LinkImages {
+  static constexpr const char* kName = "LinkImages";
+  std::vector<LinkInput> inputs{};
+  template <class Visit> void fields(Visit& visit) { visit(inputs); }
+};
+
+struct Linked {
+  static constexpr const char* kName = "Linked";
+  std::string cubin{};
+  std::string complaint{};
+  template <class Visit> void fields(Visit& visit) { visit(cubin, complaint); }
+};
+
+struct AskRelease {
+  static constexpr const char* kName = "AskRelease";
+  template <class Visit> void fields(Visit& visit) { visit(); }
+};
+
+struct Release {
+  static constexpr const char* kName = "Release";
+  int32_t number{};
+  template <class Visit> void fields(Visit& visit) { visit(number); }
+};
+
 struct PoolRow {
   static constexpr const char* kName = "PoolRow";
   Source source{};
@@ -911,7 +965,8 @@ struct ChooseLaunch {
   static constexpr const char* kName = "ChooseLaunch";
   uint64_t launch{};
   uint32_t kernel{};
-  template <class Visit> void fields(Visit& visit) { visit(launch, kernel); }
+  std::vector<std::string> ranges{};
+  template <class Visit> void fields(Visit& visit) { visit(launch, kernel, ranges); }
 };
 
 struct Choice {
@@ -1097,8 +1152,9 @@ struct Kernel {
   std::array<uint32_t, 3> cluster{};
   uint32_t maxCluster{};
   bool needsCluster{};
+  bool isStandIn{};
   uint32_t traceVersion{};
-  template <class Visit> void fields(Visit& visit) { visit(id, name, refusal, arch, virtualArch, address, parameters, parameterBase, bank0Bytes, banks, registers, sharedBytes, sharedBase, localBytes, constantBytes, maxThreads, cluster, maxCluster, needsCluster, traceVersion); }
+  template <class Visit> void fields(Visit& visit) { visit(id, name, refusal, arch, virtualArch, address, parameters, parameterBase, bank0Bytes, banks, registers, sharedBytes, sharedBase, localBytes, constantBytes, maxThreads, cluster, maxCluster, needsCluster, isStandIn, traceVersion); }
 };
 
 struct Stretch {

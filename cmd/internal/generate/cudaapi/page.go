@@ -46,7 +46,7 @@ func (t *table) heading(f function) string {
 	case "missing":
 		return strings.TrimSuffix("Not provided: "+t.advice[f.target], ": ")
 	case "private":
-		return "Not provided: NVIDIA's private interface, which ends the run"
+		return "Not provided: NVIDIA's private interface, which returns an error"
 	}
 	return ""
 }

@@ -224,6 +224,10 @@ cudaError_t runtimeVersion(int* version, int release) {
   return cudaSuccess;
 }
 
-EXPORT cudaError_t cudaDriverGetVersion(int* version) { return runtimeVersion(version, kDriverVersion); }
+// A program that writes PTX goes by this, and the user's ptxas has to accept what it writes.
+EXPORT cudaError_t cudaDriverGetVersion(int* version) {
+  static const int release = compilersRelease();
+  return runtimeVersion(version, release != 0 ? release : CUDART_VERSION);
+}
 
 }  // namespace ptxplus::runtime

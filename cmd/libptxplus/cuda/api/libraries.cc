@@ -38,7 +38,7 @@ Binary& loadLibrary(const void* image) {
   return binary;
 }
 
-std::string readImageFile(const char* path) {
+std::string readFile(const char* path) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(&at(path), "rbe"), std::fclose);
   require(file != nullptr, cudaErrorFileNotFound);
   std::string contents;
@@ -47,6 +47,11 @@ std::string readImageFile(const char* path) {
     contents.append(block.data(), count);
   }
   require(std::ferror(file.get()) == 0, cudaErrorFileNotFound);
+  return contents;
+}
+
+std::string readImageFile(const char* path) {
+  std::string contents = readFile(path);
   // It throws if the file has been cut short.
   const CodeImage checked(contents.c_str(), contents.size() + 1);
   return contents;

@@ -7,7 +7,8 @@ namespace ptxplus::runtime {
 
 // The image is a fatbin, a cubin or PTX.
 Binary& loadLibrary(const void* image);
-// The contents end in a NUL, as PTX must.
+std::string readFile(const char* path);
+// The same for a file that must be device code.
 std::string readImageFile(const char* path);
 // Fills in what a compiler's options ask to be told, and warns of those that would change the code.
 void answerCompilerOptions(const void* options, void** values, unsigned count);

@@ -82,7 +82,8 @@ cudaDeviceProp describe(const Context& context) {
 }
 
 int64_t attributeOf(const cudaDeviceProp& p, int attribute) {
-  // Only the driver API has a name for it.
+  // Only the driver API has names for these.
+  constexpr int kVirtualMemorySupported = 102;
   constexpr int kTensorMapAccessSupported = 127;
   const auto wide = [](size_t bytes) { return static_cast<int64_t>(bytes); };
   const std::initializer_list<std::pair<cudaDeviceAttr, int64_t>> values = {
@@ -118,6 +119,7 @@ int64_t attributeOf(const cudaDeviceProp& p, int attribute) {
       {cudaDevAttrConcurrentKernels, p.concurrentKernels},
       {cudaDevAttrStreamPrioritiesSupported, p.streamPrioritiesSupported},
       {cudaDevAttrCooperativeLaunch, p.cooperativeLaunch},
+      {static_cast<cudaDeviceAttr>(kVirtualMemorySupported), 1},
       {cudaDevAttrClusterLaunch, p.clusterLaunch},
       {static_cast<cudaDeviceAttr>(kTensorMapAccessSupported), p.clusterLaunch},
       {cudaDevAttrGlobalL1CacheSupported, p.globalL1CacheSupported},

@@ -24,26 +24,28 @@ void* entryPoint(const std::string& name, int release, bool perThread) {
   return nullptr;
 }
 
-[[noreturn]] void refusePrivateInterface(const void* caller) {
+// Some callers only look for an optional service. The others go on to fail, perhaps in a program that checks nothing.
+void notePrivateCall(const void* caller) {
   Dl_info info = {};
   const std::string path = dladdr(caller, &info) != 0 && info.dli_fname != nullptr ? info.dli_fname : "the program";
   const std::string name = path.substr(path.rfind('/') + 1);
-  const std::string problem =
-      name + " needs NVIDIA's private driver interface (cuGetExportTable), which cannot be simulated";
-  if (name.rfind("libcublas", 0) == 0)
-    fail(problem + "; in place of cuBLAS, use kernels compiled from source, such as CUTLASS's");
-  if (name.rfind("libcurand", 0) == 0)
-    fail(problem + "; in place of cuRAND's host API, use its device API (curand_kernel.h)");
-  fail(problem +
-       ". The static CUDA runtime does that where it cannot be replaced, as in a file without symbols: build with "
-       "nvcc --cudart shared, or do not strip. So do NVIDIA's closed libraries, which cannot be used");
+  const auto is = [&name](const char* library) { return name.rfind(library, 0) == 0; };
+  if (is("libnvrtc") || is("libnvJitLink") || is("libnvvm")) return;
+  std::string advice =
+      ". The static CUDA runtime does that where it cannot be replaced, as in a file without symbols: build with "
+      "nvcc --cudart shared, or do not strip. So do NVIDIA's closed libraries, which cannot be used";
+  if (is("libcurand")) advice = "; in place of cuRAND's host API, use its device API (curand_kernel.h)";
+  for (const char* closed : {"libcublas", "libcudnn", "libcufft", "libcusparse", "libcusolver", "libcupti", "libnccl"}) {
+    if (is(closed)) advice = "; of NVIDIA's closed libraries, only cuBLAS's products of real matrices are supplied";
+  }
+  reportFailure(name + " needs NVIDIA's private driver interface (cuGetExportTable), which cannot be simulated" + advice);
 }
 
 }  // namespace
 
 EXPORT CUresult cuGetProcAddress_v2(const char* name, void** function, int release, cuuint64_t flags,
                                     CUdriverProcAddressQueryResult* outcome) {
-  const bool valid = name != nullptr && function != nullptr && release <= kDriverVersion &&
+  const bool valid = name != nullptr && function != nullptr && release <= kNewestRelease &&
                      flags <= CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
   if (!valid) return CUDA_ERROR_INVALID_VALUE;
   *function = entryPoint(name, release, flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM);
@@ -74,11 +76,13 @@ EXPORT cudaError_t cudaGetDriverEntryPoint(const char* name, void** function, un
 }
 
 EXPORT CUresult cuGetExportTable(const void** /*table*/, const CUuuid* /*id*/) {
-  refusePrivateInterface(__builtin_return_address(0));
+  notePrivateCall(__builtin_return_address(0));
+  return CUDA_ERROR_NOT_SUPPORTED;
 }
 
 EXPORT cudaError_t cudaGetExportTable(const void** /*table*/, const cudaUUID_t* /*id*/) {
-  refusePrivateInterface(__builtin_return_address(0));
+  notePrivateCall(__builtin_return_address(0));
+  return cudaErrorNotSupported;
 }
 
 }  // namespace ptxplus::runtime

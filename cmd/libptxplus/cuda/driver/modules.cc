@@ -1,4 +1,6 @@
-// Loading modules.
+// Loading and linking modules.
+#include <cstring>
+
 #include "cuda/api/libraries.h"
 #include "cuda/driver/driver.h"
 
@@ -11,9 +13,9 @@ CUmodule loadModule(const void* image) {
   return reinterpret_cast<CUmodule>(&binary);
 }
 
-// A link of one input gives that input, which is compiled when it is loaded.
 struct Link {
-  std::string input;
+  std::vector<wire::LinkInput> inputs;
+  std::string cubin;
 };
 
 Handles<Link, CUlinkState>& links() {
@@ -22,10 +24,11 @@ Handles<Link, CUlinkState>& links() {
 }
 
 void addToLink(CUlinkState state, CUjitInputType type, std::string input) {
-  Link& link = links()[state];
-  const bool loadable = type == CU_JIT_INPUT_CUBIN || type == CU_JIT_INPUT_PTX || type == CU_JIT_INPUT_FATBINARY;
-  if (!loadable || !link.input.empty()) unsupported("linking more than one cubin, fatbin or PTX file at run time");
-  link.input = std::move(input);
+  // In the order of CUjitInputType.
+  constexpr std::array kSuffixes = {"cubin", "ptx", "fatbin", "o", "a"};
+  if (static_cast<size_t>(type) >= kSuffixes.size()) unsupported("linking NVVM's intermediate code");
+  if (type == CU_JIT_INPUT_PTX) input.resize(std::strlen(input.c_str()));
+  links()[state].inputs.push_back({kSuffixes[type], std::move(input)});
 }
 
 }  // namespace
@@ -81,17 +84,23 @@ EXPORT CUresult cuLinkAddFile_v2(CUlinkState state, CUjitInputType type, const c
                                  CUjit_option* options, void** values) {
   return callAfterInit([&] {
     answerCompilerOptions(options, values, count);
-    const bool archive = type == CU_JIT_INPUT_OBJECT || type == CU_JIT_INPUT_LIBRARY;
-    addToLink(state, type, archive ? "" : readImageFile(path));
+    addToLink(state, type, readFile(path));
   });
 }
 
 EXPORT CUresult cuLinkComplete(CUlinkState state, void** image, size_t* bytes) {
   return callAfterInit([&] {
-    std::string& input = links()[state].input;
-    const CodeImage code(input.c_str(), input.size() + 1);
-    at(image) = input.data();
-    if (bytes != nullptr) *bytes = code.bytes;
+    Link& link = links()[state];
+    require(image != nullptr && !link.inputs.empty());
+    gpu();
+    wire::Linked linked = linkImages(link.inputs);
+    if (linked.cubin.empty()) {
+      warnOnce("a link failed: " + linked.complaint);
+      throw Error{cudaErrorInvalidKernelImage};
+    }
+    link.cubin = std::move(linked.cubin);
+    *image = link.cubin.data();
+    if (bytes != nullptr) *bytes = link.cubin.size();
   });
 }
 

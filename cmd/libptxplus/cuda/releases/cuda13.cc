@@ -66,6 +66,8 @@ cudaError_t deviceProperties(char* properties, int device) {
 
 // clang-format off
 SYNONYM(cudaRuntimeGetVersion, version, 1)
+// A driver is at least as new as the runtime.
+SYNONYM(cudaDriverGetVersion, version, 1)
 SYNONYM(cudaGetDeviceProperties, deviceProperties, 2)
 SYNONYM(cudaGraphAddDependencies, cudaGraphAddDependencies_v2, 5)
 SYNONYM(cudaGraphAddNode, cudaGraphAddNode_v2, 6)

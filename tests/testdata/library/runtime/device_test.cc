@@ -60,7 +60,7 @@ TEST(versionsAndCallsWithoutEffect) {
   int driver = 0;
   OK(cudaRuntimeGetVersion(&runtime));
   OK(cudaDriverGetVersion(&driver));
-  TRUE(runtime == CUDART_VERSION && driver >= runtime);
+  TRUE(runtime == CUDART_VERSION && driver == 12090);
   INVALID(cudaDriverGetVersion(nullptr));
   double value = 0.1;
   OK(cudaSetDoubleForDevice(&value));
@@ -287,7 +287,8 @@ TEST(aMissingFunctionNamesItselfOnce) {
   EQUAL(ending.errors.find('\n'), ending.errors.size() - 1);
 }
 
-TEST(thePrivateInterfaceEndsTheRun) {
-  TRUE(inChild([] { cuGetExportTable(nullptr, nullptr); }).says("--cudart shared"));
-  EQUAL(inChild([] { cudaGetExportTable(nullptr, nullptr); }).status, 1);
+TEST(thePrivateInterfaceGivesAnErrorAndFailsTheRunLater) {
+  EQUAL(cuGetExportTable(nullptr, nullptr), CUDA_ERROR_NOT_SUPPORTED);
+  EQUAL(cudaGetExportTable(nullptr, nullptr), cudaErrorNotSupported);
+  TRUE(fake::failures.at(0).find("--cudart shared") != std::string::npos);
 }

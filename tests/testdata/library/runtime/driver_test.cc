@@ -226,10 +226,12 @@ TEST(aLinkOfOneInputCanBeLoaded) {
   std::ofstream("more.ptx") << ptx;
   OK(cuLinkCreate(0, nullptr, nullptr, &link));
   OK(cuLinkAddData(link, CU_JIT_INPUT_PTX, ptx.data(), ptx.size(), nullptr, 0, nullptr, nullptr));
-  EQUAL(cuLinkAddFile(link, CU_JIT_INPUT_PTX, "more.ptx", 0, nullptr, nullptr), CUDA_ERROR_NOT_SUPPORTED);
+  OK(cuLinkAddFile(link, CU_JIT_INPUT_PTX, "more.ptx", 0, nullptr, nullptr));
   OK(cuLinkComplete(link, &image, &bytes));
   OK(cuModuleLoadDataEx(&module, image, 2, options, values));
   EQUAL(log[0], 0);
+  OK(cuLinkAddFile(link, CU_JIT_INPUT_LIBRARY, "more.ptx", 0, nullptr, nullptr));
+  EQUAL(cuLinkComplete(link, &image, &bytes), CUDA_ERROR_INVALID_IMAGE);
   OK(cuLinkDestroy(link));
 }
 
@@ -432,4 +434,63 @@ TEST(functionsAreFoundByNameAndRelease) {
   TRUE(function == nullptr && outcome == cudaDriverEntryPointSymbolNotFound);
   OK(cudaGetDriverEntryPoint("cuInit", &function, 0, &outcome));
   TRUE(function == reinterpret_cast<void*>(cuInit) && outcome == cudaDriverEntryPointSuccess);
+}
+
+TEST(launchesOfBeforeCuda4) {
+  OK(cuInit(0));
+  int* number = deviceInts();
+  CUfunction function = nullptr;
+  OK(cudaGetFuncBySymbol(&function, &fake::append));
+  OK(cuFuncSetBlockShape(function, 2, 3, 4));
+  OK(cuFuncSetSharedSize(function, 64));
+  OK(cuParamSetv(function, 0, &number, sizeof number));
+  OK(cuParamSeti(function, 8, 7));
+  OK(cuParamSetSize(function, 12));
+  OK(cuLaunchGrid(function, 5, 6));
+  OK(cuLaunch(function));
+  OK(cuParamSetf(function, 8, 0.0F));
+  OK(cuLaunchGridAsync(function, 1, 1, nullptr));
+  EQUAL(fetch(number), 770);
+  const ptxplus::Launch& first = fake::started.at(0).launch;
+  TRUE(first.grid.y == 6 && first.block.z == 4 && first.dynamicSharedBytes == 64);
+  INVALID(cuParamSeti(function, -4, 0));
+}
+
+TEST(storageKeepsItsBytesAtAnyAddress) {
+  OK(cuInit(0));
+  CUmemAllocationProp properties = {CU_MEM_ALLOCATION_TYPE_PINNED, {}, {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
+  const CUmemAccessDesc access = {properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  size_t page = 0;
+  CUdeviceptr start = 0;
+  CUmemGenericAllocationHandle storage = 0;
+  OK(cuMemGetAllocationGranularity(&page, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM));
+  OK(cuMemAddressReserve(&start, 3 * page, 8 * page, 0, 0));
+  EQUAL(start % (8 * page), 0);
+  INVALID(cuMemCreate(&storage, page + 1, &properties, 0));
+  OK(cuMemCreate(&storage, page, &properties, 0));
+  OK(cuMemMap(start, page, 0, storage, 0));
+  OK(cuMemMap(start + page, page, 0, storage, 0));
+  INVALID(cuMemMap(start, page, 0, storage, 0));
+  INVALID(cuMemMap(start + 3 * page, page, 0, storage, 0));
+  OK(cuMemRelease(storage));
+  EQUAL(fake::host->mapping(start).size, 0);
+  OK(cuMemSetAccess(start, 2 * page, &access, 1));
+
+  // The last word of the first mapping and the first of the second are the two ends of the storage.
+  auto* seam = reinterpret_cast<int*>(start + page);
+  OK(cudaMemset(seam - 1, 1, 2 * sizeof(int)));
+  EQUAL(fetch(reinterpret_cast<int*>(start)), 0x01010101);
+  OK(cudaMemset(seam, 0, page));
+  EQUAL(fetch(seam - 1), 0);
+
+  unsigned long long flags = 0;
+  OK(cuMemGetAccess(&flags, &properties.location, start));
+  OK(cuMemRetainAllocationHandle(&storage, seam));
+  OK(cuMemGetAllocationPropertiesFromHandle(&properties, storage));
+  TRUE(flags == access.flags && properties.type == CU_MEM_ALLOCATION_TYPE_PINNED);
+  INVALID(cuMemAddressFree(start, 3 * page));
+  OK(cuMemUnmap(start, page));
+  TRUE(fake::host->mapping(start).size == 0 && fake::host->mapping(start + page).size != 0);
+  OK(cuMemUnmap(start + page, page));
+  OK(cuMemAddressFree(start, 3 * page));
 }

@@ -167,6 +167,13 @@ Device& ptxplus::openDevice(Host& host, const void*, size_t) {
   return *new fake::FakeDevice;
 }
 
+// A link gives its first input, and fails if the last is not PTX.
+ptxplus::wire::Linked ptxplus::linkImages(std::vector<wire::LinkInput> inputs) {
+  return inputs.back().suffix == "ptx" ? wire::Linked{inputs[0].contents, ""} : wire::Linked{"", "undefined reference"};
+}
+
+int ptxplus::compilersRelease() { return 12090; }
+
 void ptxplus::reportNotice(const std::string& text) { std::fprintf(stderr, "%s\n", text.c_str()); }
 
 void ptxplus::reportRejectedLaunch(const std::string& kernel, const std::string& error) {
