@@ -19,7 +19,7 @@ func TestMemoryHasItsPublishedLatenciesAndBandwidths(t *testing.T) {
 		"V100":    {70, []float64{28, 212, 212, 433, 1760, 867}, 0.05},
 		"A100":    {80, []float64{33, 206, (206 + 412) / 2, 551, 3860, 1500}, 0.05},
 		"RTX3080": {86, []float64{33, 250, 250, 556, 1189, 760 * 680 / 696}, 0.05},
-		// Its bandwidths fall short, as docs/accuracy.md says.
+		// Its DRAM falls 6% short.
 		"H100": {90, []float64{32, 280, (280 + 410) / 2, 681, 4930, 3352 * 3783 / 4023}, 0.08},
 	} {
 		t.Run(gpu, func(t *testing.T) {
@@ -30,6 +30,10 @@ func TestMemoryHasItsPublishedLatenciesAndBandwidths(t *testing.T) {
 			}
 			got := measure(t, "timing/memory.cu", c.arch, "-gpu", gpu)
 			t.Log(got)
+			// The slices never all work in every cycle, so L2 falls short of its bandwidth, as docs/accuracy.md says.
+			const bandwidth = "l2_bytes_in_cycle"
+			expectNear(t, got, map[string]float64{bandwidth: want[bandwidth]}, 0.1)
+			delete(want, bandwidth)
 			expectNear(t, got, want, c.tolerance)
 		})
 	}

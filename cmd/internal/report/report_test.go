@@ -20,7 +20,7 @@ func summarize(t *testing.T, mode Mode) *Summary {
 		if err := json.Unmarshal([]byte(line), &launch); err != nil {
 			t.Fatal(err)
 		}
-		summary.Add(Process{Number: 1, Arch: "sm_75"}, launch)
+		summary.Add(Process{Number: 1, Arch: "sm_75", Configuration: "V100"}, launch)
 	}
 	return summary
 }
@@ -35,10 +35,10 @@ func expectWords(t *testing.T, got, want string) {
 
 func TestTable(t *testing.T) {
 	for mode, want := range map[Mode]string{
-		SASS: `launches cycles of which launch SASS IPC L1 miss L2 miss kernel
+		SASS: `launches cycles of which launch SASS IPC L1 miss L2 miss kernel on V100
 			2 4000 1000 6000 1.50 50.0% 12.5% copy<2>
 			1  640  500  320 0.50     -     - copy<2> (cut short)`,
-		PTX: `launches cycles of which launch PTX IPC L1 miss L2 miss kernel
+		PTX: `launches cycles of which launch PTX IPC L1 miss L2 miss kernel on V100
 			2 4000 1000 4000 1.00 50.0% 12.5% copy<2>
 			1  640  500  160 0.25     -     - copy<2> (cut short)`,
 	} {

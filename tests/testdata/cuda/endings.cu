@@ -41,9 +41,10 @@ int main(int, char** argv) {
   if (way == "lock") countUnderLock<<<1, 32>>>(count);
   if (way == "deadlock") awaitNobody<<<1, 32>>>();
   if (way == "clock" && clockGoesForward()) *count = 32;
-  if (way == "poll" || way == "rejected" || way == "_exit") set<<<1, 1>>>(count);
+  if (way == "poll" || way == "rejected" || way == "_exit" || way == "_exit_failing") set<<<1, 1>>>(count);
   if (way == "rejected") set<<<1, 2048>>>(count);
   if (way == "_exit") _exit(0);
+  if (way == "_exit_failing") _exit(3);
   while (way == "poll" && *static_cast<volatile int*>(count) == 0) {
   }
   cudaDeviceSynchronize();
