@@ -2,7 +2,7 @@ package instlist
 
 import (
 	"math"
-"slices"
+	"slices"
 
 	"cuobjdump_to_ptxplus/lexer/source"
 )

@@ -51,10 +51,14 @@ func (o *runOptions) flags() *command {
 		o.Selection.Kernels, err = regexp.Compile(text)
 		return err
 	})
-	c.Func("ranges", "time, count and trace only within the NVTX ranges that match a `REGEXP`", func(text string) (err error) {
-		o.Selection.Ranges, err = regexp.Compile(text)
-		return err
-	})
+	c.Func(
+		"ranges",
+		"time, count and trace only within the NVTX ranges that match a `REGEXP`",
+		func(text string) (err error) {
+			o.Selection.Ranges, err = regexp.Compile(text)
+			return err
+		},
+	)
 	c.StringVar(&o.Code, "code", "", "run the PTXPlus files that convert wrote to `DIR`")
 	c.StringVar(&o.Log, "log", "", "write the simulator's own output to `FILE`")
 	c.StringVar(&o.stats, "stats", "", "write the figures to `FILE` as JSON")

@@ -154,8 +154,8 @@ func (p *parser) entry(name lexer.Token, address uint64) {
 		Local:         uint32(p.takeOrZero("local", WindowBytes)),
 		MaxThreads:    uint32(p.takeOrZero("max_threads", math.MaxUint32)),
 		ParameterBase: uint32(p.takeOrZero("parameter_base", ConstantBankBytes-maxParameterBytes)),
-		MaxCluster: uint32(p.takeOrZero("max_cluster", math.MaxUint32)),
-		NeedsCluster: p.takeOrZero("needs_cluster", 1) != 0,
+		MaxCluster:    uint32(p.takeOrZero("max_cluster", math.MaxUint32)),
+		NeedsCluster:  p.takeOrZero("needs_cluster", 1) != 0,
 		Banks:         map[uint32]int{},
 	}
 	for axis, key := range []string{"cluster_x", "cluster_y", "cluster_z"} {

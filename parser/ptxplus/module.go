@@ -101,10 +101,10 @@ type Entry struct {
 	// ParameterBase is where the parameters start in bank 0.
 	ParameterBase uint32
 	// Cluster is the shape that the kernel asks for, and MaxCluster the most blocks that it allows in one, or 0.
-	Cluster [3]uint32
-	MaxCluster uint32
+	Cluster      [3]uint32
+	MaxCluster   uint32
 	NeedsCluster bool
-	Parameters    []Parameter
+	Parameters   []Parameter
 	// Banks maps the number of a constant bank to an index of Module.Data.
 	Banks map[uint32]int
 }

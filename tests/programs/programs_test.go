@@ -47,7 +47,7 @@ func TestPrograms(t *testing.T) {
 		t.Run(program, func(t *testing.T) {
 			nvcc.EachArchitecture(t, listings.AbleToRun(program, nvcc.Architectures()), func(t *testing.T, arch int) {
 				compile := pick.If(listings.IsSpecific(program), nvcc.CompileSpecific, nvcc.Compile)
-app := compile(t, arch, append(moreArguments[program], program+".cu")...)
+				app := compile(t, arch, append(moreArguments[program], program+".cu")...)
 				if slices.Contains(listings.StoredArchs, arch) {
 					t.Run("listing", func(t *testing.T) { compareListing(t, listings.Stem(program, arch), app) })
 				}

@@ -47,7 +47,8 @@ func TestStandInsAreTimedOnlyByChoice(t *testing.T) {
 		outcome := running.RunSmall(directory, append(options, app, "vectors")...).Succeeded(t)
 		expect.Contains(t, outcome.Stderr, "cublas_stand_in_f64_f64  (a stand-in")
 		kernel := running.ReadFigures(directory).Kernels[0]
-		if isChosen := len(options) > 0 && options[0] == "-kernels"; !kernel.StandIn || isChosen != (kernel.Cycles > 0) {
+		if isChosen := len(options) > 0 && options[0] == "-kernels"; !kernel.StandIn ||
+			isChosen != (kernel.Cycles > 0) {
 			t.Errorf("with %v, the figures are %+v", options, kernel)
 		}
 	}

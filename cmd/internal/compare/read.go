@@ -53,7 +53,7 @@ type kernelStats struct {
 	Interval     *[2]float64        `json:"cycles_interval"`
 	Distorted    bool               `json:"timing_distorted"`
 	CutShort     bool               `json:"cut_short"`
-	StandIn bool `json:"stand_in"`
+	StandIn      bool               `json:"stand_in"`
 	Stalls       map[string]float64 `json:"stalls"`
 	Counters     map[string]float64 `json:"counters"`
 

@@ -88,7 +88,12 @@ func lowerMemoryBarrier(l *lowering) {
 	l.require(l.take("arrive"))
 	l.expect(1, 3)
 	m := wire.Modifiers{
-		Access:      wire.Access{Kind: wire.AccessKindAtomic, Space: wire.SpaceShared, Bytes: 8, InCluster: l.take("cluster")},
+		Access: wire.Access{
+			Kind:      wire.AccessKindAtomic,
+			Space:     wire.SpaceShared,
+			Bytes:     8,
+			InCluster: l.take("cluster"),
+		},
 		CountsBytes: l.needOneOf("plain", "counting") == 1,
 		Drops:       l.take("drop"),
 	}

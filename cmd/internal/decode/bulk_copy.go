@@ -49,5 +49,8 @@ func (l *lowering) lowerTensorCopy(bulk wire.Bulk) {
 	extra := l.integer(4)
 	sources := slices.Concat(l.words(0, 2), l.words(1, 2), []value{l.field(extra, 16, 16), l.field(extra, 0, 16)},
 		l.words(2, wordsInOperand), l.words(3, 1))
-	l.emit(l.on(wire.OpCopyTensor, sources...).with(wire.Modifiers{Bulk: bulk, Combination: wire.Combination(combination)}))
+	l.emit(
+		l.on(wire.OpCopyTensor, sources...).
+			with(wire.Modifiers{Bulk: bulk, Combination: wire.Combination(combination)}),
+	)
 }

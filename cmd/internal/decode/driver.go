@@ -34,8 +34,8 @@ func (m *Module) driverValues() map[string]wire.DriverWord {
 		"bank0":                {Value: wire.DriverValueBank0},
 		"bank3":                {Value: wire.DriverValueBank3},
 		"parameters":           {Value: wire.DriverValueParameters},
-"is_explicit_cluster": {Value: wire.DriverValueIsExplicitCluster},
-"cluster_nctarank": {Value: wire.DriverValueClusterBlocks},
+		"is_explicit_cluster":  {Value: wire.DriverValueIsExplicitCluster},
+		"cluster_nctarank":     {Value: wire.DriverValueClusterBlocks},
 	}
 	for axis, suffix := range []string{".x", ".y", ".z"} {
 		values["cluster_nctaid"+suffix] = wire.DriverWord{Value: wire.DriverValueCluster, Axis: uint8(axis)}

@@ -62,9 +62,9 @@ func (k *Kernel) Table() wire.Kernel {
 		LocalBytes:    entry.Local,
 		ConstantBytes: uint32(k.bankBytes(variableBank)),
 		MaxThreads:    entry.MaxThreads,
-Cluster: entry.Cluster,
-MaxCluster: entry.MaxCluster,
-NeedsCluster: entry.NeedsCluster,
+		Cluster:       entry.Cluster,
+		MaxCluster:    entry.MaxCluster,
+		NeedsCluster:  entry.NeedsCluster,
 		TraceVersion:  traceVersion(k.Module.Arch),
 	}
 	for _, parameter := range entry.Parameters {

@@ -42,7 +42,7 @@ type lowering struct {
 	destinations []int
 	// steers tells that the last instruction may split or suspend lanes, and endsRun that the slot must end a run.
 	steers, endsRun bool
-	warpgroup wire.WarpgroupWork
+	warpgroup       wire.WarpgroupWork
 
 	// The rest is about the instruction being lowered.
 	instruction *ptxplus.Instruction

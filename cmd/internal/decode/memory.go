@@ -128,9 +128,9 @@ func (l *lowering) data(i, words int) []value {
 // waiting.
 func lowerCopy(l *lowering) {
 	if l.take("bulk") {
-l.lowerBulkCopy()
-return
-}
+		l.lowerBulkCopy()
+		return
+	}
 	l.require(l.take("async"))
 	if l.take("commit_group") {
 		l.expect(0, 0)

@@ -36,8 +36,8 @@ func init() {
 		"atom": lowerAtomic, "red": lowerAtomic, "mbarrier": lowerMemoryBarrier, "barrier": lowerClusterBarrier,
 
 		"mma": lowerProduct, "ldmatrix": lowerMatrixMove, "stmatrix": lowerMatrixMove, "movmatrix": lowerTranspose,
-"wgmma": lowerWarpgroup,
-		"tex": lowerTexture, "tld4": lowerGather, "txq": lowerTextureQuery, "suld": lowerSurface, "sust": lowerSurface,
+		"wgmma": lowerWarpgroup,
+		"tex":   lowerTexture, "tld4": lowerGather, "txq": lowerTextureQuery, "suld": lowerSurface, "sust": lowerSurface,
 
 		"shfl": lowerShuffle, "vote": lowerVote, "match": lowerMatch, "redux": lowerWarpReduction, "elect": lowerElect,
 		"vprintf": lowerPrint, "assertfail": lowerAssertion, "malloc": lowerAllocate, "free": lowerRelease,

@@ -10,7 +10,7 @@ var specials = map[string]wire.Special{
 	"clock": wire.SpecialClockLow, "clock_hi": wire.SpecialClockHigh,
 	"globaltimer_lo": wire.SpecialNanosecondsLow, "globaltimer_hi": wire.SpecialNanosecondsHigh,
 	"total_smem_size": wire.SpecialSharedBytes, "barrier_result": wire.SpecialBarrierResult,
-"cluster_ctarank": wire.SpecialRank,
+	"cluster_ctarank": wire.SpecialRank,
 }
 
 // special reads a special register, such as %tid.x.

@@ -85,7 +85,7 @@ func (f *function) timingOf(index int, l *lowering) wire.SlotTiming {
 		Bytes:     f.kernel.Module.InstructionBytes,
 		Scheduled: slot.Scheduled,
 		Mistimed:  slot.Mistimed,
-Warpgroup: l.warpgroup,
+		Warpgroup: l.warpgroup,
 		Control: wire.Control{
 			Stall:        slot.Control.Stall,
 			Yield:        slot.Control.Yield,

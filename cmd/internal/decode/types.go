@@ -9,17 +9,17 @@ import (
 var numberTypes = func() map[string]wire.NumberType {
 	types := map[string]wire.NumberType{"b1": {Width: 1, Elements: 1}}
 	for name, t := range map[string]wire.NumberType{
-		"f64":  {Width: 64, ExponentBits: 11, FractionBits: 52},
-		"f32":  {Width: 32, ExponentBits: 8, FractionBits: 23},
-		"tf32": {Width: 32, ExponentBits: 8, FractionBits: 10, Padding: 13},
-		"bf16": {Width: 16, ExponentBits: 8, FractionBits: 7},
-		"f16":  {Width: 16, ExponentBits: 5, FractionBits: 10},
-		"e5m2": {Width: 8, ExponentBits: 5, FractionBits: 2},
-		"e4m3": {Width: 8, ExponentBits: 4, FractionBits: 3, Top: wire.TopNumbersAndOneNan},
-		"e3m2": {Width: 8, ExponentBits: 3, FractionBits: 2, Top: wire.TopNumbers},
-		"e2m3": {Width: 8, ExponentBits: 2, FractionBits: 3, Top: wire.TopNumbers},
+		"f64":    {Width: 64, ExponentBits: 11, FractionBits: 52},
+		"f32":    {Width: 32, ExponentBits: 8, FractionBits: 23},
+		"tf32":   {Width: 32, ExponentBits: 8, FractionBits: 10, Padding: 13},
+		"bf16":   {Width: 16, ExponentBits: 8, FractionBits: 7},
+		"f16":    {Width: 16, ExponentBits: 5, FractionBits: 10},
+		"e5m2":   {Width: 8, ExponentBits: 5, FractionBits: 2},
+		"e4m3":   {Width: 8, ExponentBits: 4, FractionBits: 3, Top: wire.TopNumbersAndOneNan},
+		"e3m2":   {Width: 8, ExponentBits: 3, FractionBits: 2, Top: wire.TopNumbers},
+		"e2m3":   {Width: 8, ExponentBits: 2, FractionBits: 3, Top: wire.TopNumbers},
 		"e2m1b8": {Width: 8, ExponentBits: 2, FractionBits: 1, Top: wire.TopNumbers, Padding: 2},
-		"e2m1": {Width: 4, ExponentBits: 2, FractionBits: 1, Top: wire.TopNumbers},
+		"e2m1":   {Width: 4, ExponentBits: 2, FractionBits: 1, Top: wire.TopNumbers},
 	} {
 		t.Elements = 1
 		types[name] = t

@@ -40,7 +40,10 @@ func (t *Translator) Link(ctx context.Context, inputs []wire.LinkInput, gpu inst
 			return wire.Linked{}, err
 		}
 		if input.Suffix == "ptx" {
-			commands = append(commands, []string{compiler.path, "-arch=" + compiler.target, "-c", name, "-o", name + ".cubin"})
+			commands = append(
+				commands,
+				[]string{compiler.path, "-arch=" + compiler.target, "-c", name, "-o", name + ".cubin"},
+			)
 			name += ".cubin"
 		}
 		linking = append(linking, name)

@@ -176,7 +176,7 @@ type Launch struct {
 	*Timing
 	*Circumstances
 	// StandIn tells that the kernel is ours, and not what a GPU would run.
-	StandIn bool `json:"stand_in,omitempty"`
+	StandIn  bool `json:"stand_in,omitempty"`
 	CutShort bool `json:"cut_short"`
 
 	// The rest goes into the totals and the profile, and is not kept.

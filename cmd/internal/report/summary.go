@@ -23,7 +23,7 @@ type Kernel struct {
 	Launches  int    `json:"launches"`
 	Instructions
 	*Timing
-	StandIn bool `json:"stand_in,omitempty"`
+	StandIn  bool `json:"stand_in,omitempty"`
 	CutShort bool `json:"cut_short"`
 }
 
@@ -114,10 +114,10 @@ func (s *Summary) Add(process Process, launch Launch) {
 	}
 	kernel.CutShort = kernel.CutShort || launch.CutShort
 	if launch.Timing != nil || s.stats.Functional {
-	for _, slot := range launch.Slots {
-		s.addSlot(kernel.Name, launch.Module, slot)
-	}
-	s.stats.LineInstructions += launch.LineInstructions
+		for _, slot := range launch.Slots {
+			s.addSlot(kernel.Name, launch.Module, slot)
+		}
+		s.stats.LineInstructions += launch.LineInstructions
 	}
 	launch.Process, launch.Kernel = process.Number, kernel.Name
 	launch.Module, launch.LineInstructions, launch.Slots = "", 0, nil

@@ -70,8 +70,8 @@ func label(k Kernel) string {
 		name += "  (timing is not representative)"
 	}
 	if k.StandIn {
- name += "  (a stand-in: a GPU would run other code)"
-}
+		name += "  (a stand-in: a GPU would run other code)"
+	}
 	if k.CutShort {
 		name += "  (cut short)"
 	}

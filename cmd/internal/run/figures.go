@@ -58,7 +58,7 @@ func (p *process) launchOf(figures *wire.LaunchFigures, kernel *decode.Kernel) r
 		Instructions: report.Instructions{
 			Warp: figures.WarpInstructions, SASS: figures.SASSInstructions, PTXPlus: figures.PTXPlusInstructions,
 		},
-		StandIn: standin.IsKernel(kernel.Declared.Name),
+		StandIn:          standin.IsKernel(kernel.Declared.Name),
 		Module:           kernel.Module.File.Name,
 		LineInstructions: figures.PTXPlusInstructions + figures.PTXInstructions,
 	}

@@ -15,7 +15,7 @@ import (
 type Selection struct {
 	// Kernels may match a kernel's mangled name, or its C++ name with or without the parameters.
 	Kernels  *regexp.Regexp
-	Ranges *regexp.Regexp
+	Ranges   *regexp.Regexp
 	launches []span
 	// firsts adds the first launch of each kernel to the list.
 	firsts bool
@@ -48,10 +48,14 @@ func (s *Selection) AddLaunches(list string) error {
 }
 
 // Restricts reports whether a launch could be left out.
-func (s *Selection) Restricts() bool { return s.Kernels != nil || s.Ranges != nil || s.launches != nil || s.firsts }
+func (s *Selection) Restricts() bool {
+	return s.Kernels != nil || s.Ranges != nil || s.launches != nil || s.firsts
+}
 
 // IsInRange reports whether one of a launch's ranges matches, or none has to.
-func (s *Selection) IsInRange(names []string) bool { return s.Ranges == nil || slices.ContainsFunc(names, s.Ranges.MatchString) }
+func (s *Selection) IsInRange(names []string) bool {
+	return s.Ranges == nil || slices.ContainsFunc(names, s.Ranges.MatchString)
+}
 
 // Names reports whether a chosen launch was asked for by its kernel's name, or by its own number.
 func (s *Selection) Names(launch uint64) bool {

@@ -30,7 +30,11 @@ func (e element) Load(register, address string) string {
 	case "f16":
 		return fmt.Sprintf("ld.global.b16 %%half, [%s]; cvt.f32.f16 %s, %%half;", address, register)
 	case "bf16":
-		return fmt.Sprintf("ld.global.u16 %%word, [%s]; shl.b32 %%word, %%word, 16; mov.b32 %s, %%word;", address, register)
+		return fmt.Sprintf(
+			"ld.global.u16 %%word, [%s]; shl.b32 %%word, %%word, 16; mov.b32 %s, %%word;",
+			address,
+			register,
+		)
 	}
 	return fmt.Sprintf("ld.global.%s %s, [%s];", e, register, address)
 }
@@ -72,7 +76,7 @@ func Product(types wire.StandInProduct) (wire.StandIn, error) {
 	err := productTemplate.Execute(&text, map[string]any{
 		"Name": name, "Factors": factors, "Results": results, "Sums": sums,
 		"Matrices": []string{"a", "b", "c", "d", "bias"}, "Scalars": []string{"alpha", "beta"},
-"Rows": wire.StandInRows, "Columns": wire.StandInColumns,
+		"Rows": wire.StandInRows, "Columns": wire.StandInColumns,
 	})
 	return wire.StandIn{Kernel: name, PTX: text.String()}, err
 }

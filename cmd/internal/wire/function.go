@@ -162,7 +162,7 @@ type SlotTiming struct {
 	Power        Power
 	Access       Access
 	Arrival      Arrival
-	Warpgroup WarpgroupWork
+	Warpgroup    WarpgroupWork
 	// If HasAddress, the slot's operation with the index AddressOperation has the address from its AddressOperand on.
 	// Those before it write no register, so the address can be found before the slot issues.
 	HasAddress       bool

@@ -34,10 +34,10 @@ type Modifiers struct {
 	// Transposes is for matrices that are loaded or stored.
 	Transposes bool
 
-	Product Product
-	Lookup  Lookup
-	Arrival Arrival
-	Bulk Bulk
+	Product  Product
+	Lookup   Lookup
+	Arrival  Arrival
+	Bulk     Bulk
 	Fragment Fragment
 }
 
@@ -170,7 +170,7 @@ type Product struct {
 	AlignedBits uint8
 	Batch       uint8
 	// Scales is how many a line has, each for an equal part. They are powers of two, or else e4m3 without a sign.
-	Scales uint8
+	Scales          uint8
 	ScalesArePowers bool
 	// Step picks two registers of the result of Volta's m8n8k4. There a lane may hold a whole row of A or column of B.
 	Step           uint8
@@ -253,7 +253,7 @@ type Arrival struct {
 	WholeWarp bool
 	// InWarpgroup picks a barrier that only the warp's group of four has.
 	InWarpgroup bool
-	Tally     Tally
+	Tally       Tally
 }
 
 // Special is a special register, such as %tid.x.
@@ -322,12 +322,12 @@ const (
 type WaitKind uint8
 
 const (
-	WaitKindFence       WaitKind = iota // the amount is 0 for the block, 1 for the GPU, 2 for the system
-	WaitKindInvalidate                  // of L1
-	WaitKindCommitGroup                 // closes a group of cp.async
-	WaitKindCounter                     // until a scheduling counter is at most the amount, and those of a mask are 0
-	WaitKindSleep                       // for the amount in nanoseconds
-	WaitKindCommitProducts // closes a group of a warpgroup's products
-	WaitKindCommitBulk // closes a group of bulk stores
-	WaitKindPhase // until an mbarrier or the cluster's barrier changes its phase
+	WaitKindFence          WaitKind = iota // the amount is 0 for the block, 1 for the GPU, 2 for the system
+	WaitKindInvalidate                     // of L1
+	WaitKindCommitGroup                    // closes a group of cp.async
+	WaitKindCounter                        // until a scheduling counter is at most the amount, and those of a mask are 0
+	WaitKindSleep                          // for the amount in nanoseconds
+	WaitKindCommitProducts                 // closes a group of a warpgroup's products
+	WaitKindCommitBulk                     // closes a group of bulk stores
+	WaitKindPhase                          // until an mbarrier or the cluster's barrier changes its phase
 )

@@ -76,7 +76,7 @@ const (
 type DriverWord struct {
 	Offset uint32
 	Value  DriverValue
-	Axis uint8
+	Axis   uint8
 	Addend uint64
 	Shift  uint8
 }

@@ -120,15 +120,15 @@ const (
 	OpCompareAndSwap // d[as many], address, expected[as many], wanted[as many]
 	OpExchangeQuad   // d[4], address, wanted[4]
 	OpArriveInMemory // D, address, arrivals, transactions: an mbarrier
-	OpTryWait // p, address, phase: whether the mbarrier has left the phase in the highest bit
+	OpTryWait        // p, address, phase: whether the mbarrier has left the phase in the highest bit
 	OpArriveInCluster
-	OpCopyBulk // shared address, barrier, OTHER, ranks, bytes
-	OpCopyTensor // shared address, barrier, MAP, ranks, offsets, coordinates[5]
-	OpLoadFragment // d[4], DESCRIPTOR; the immediate is its first row of A, or column of B
-	OpLoadMatrices   // d[4], address, count; From.Width, unless 0, is that of values to widen to bytes
-	OpStoreMatrices  // address, count, a[4]
-	OpTranspose      // d, a
-	OpWait           // counter, amount, mask; the immediate is a WaitKind
+	OpCopyBulk      // shared address, barrier, OTHER, ranks, bytes
+	OpCopyTensor    // shared address, barrier, MAP, ranks, offsets, coordinates[5]
+	OpLoadFragment  // d[4], DESCRIPTOR; the immediate is its first row of A, or column of B
+	OpLoadMatrices  // d[4], address, count; From.Width, unless 0, is that of values to widen to bytes
+	OpStoreMatrices // address, count, a[4]
+	OpTranspose     // d, a
+	OpWait          // counter, amount, mask; the immediate is a WaitKind
 
 	// All take d[4], a[4], b[4], c[4], and then the metadata and a selector if they are sparse, or the scales of A
 	// and of B and a selector.
@@ -163,9 +163,9 @@ const (
 	OpSynchronize // members; the immediate is a Synchronization
 	OpEndCollective
 	OpYield
-	OpSleep  // nanoseconds
-	OpPop    // the immediate is a Token
-	OpArrive // barrier, threads, p
+	OpSleep        // nanoseconds
+	OpPop          // the immediate is a Token
+	OpArrive       // barrier, threads, p
 	OpAwaitCluster // target, which is its own slot
 	OpTrap
 	OpMissConstant // faults, because an operand lies outside the kernel's banks

@@ -158,7 +158,8 @@ void Memory::unmapSpare() {
 void Memory::reset() {
   for (auto next = allocations_.begin(); next != allocations_.end();) {
     const Allocation allocation = (next++)->second;
-    const bool stays = allocation.kind == MemoryKind::module || allocation.kind == MemoryKind::pooled || allocation.kind == MemoryKind::virtualPages;
+    const bool stays = allocation.kind == MemoryKind::module || allocation.kind == MemoryKind::pooled ||
+                       allocation.kind == MemoryKind::virtualPages;
     if (!stays) release(allocation.range.start);
   }
   unmapSpare();
@@ -207,7 +208,8 @@ Range Memory::mapping(uint64_t address) const {
 
 // Makes pages zeros that take no memory.
 bool Memory::discard(Range pages) const {
-  return madvise(pointerTo(pages.start), pages.size, shared_.holds(pages) || virtual_.holds(pages) ? MADV_REMOVE : MADV_DONTNEED) == 0;
+  return madvise(pointerTo(pages.start), pages.size,
+                 shared_.holds(pages) || virtual_.holds(pages) ? MADV_REMOVE : MADV_DONTNEED) == 0;
 }
 
 void Memory::fill(Range range, uint8_t value) const {

@@ -37,7 +37,8 @@ std::string textOf(const wchar_t* text) { return text != nullptr ? std::string(t
 std::string textOf(const Attributes* attributes) {
   if (attributes == nullptr || attributes->messageType == 0) return "";
   const void* message = attributes->message;
-  return attributes->messageType == 2 ? textOf(static_cast<const wchar_t*>(message)) : textOf(static_cast<const char*>(message));
+  return attributes->messageType == 2 ? textOf(static_cast<const wchar_t*>(message))
+                                      : textOf(static_cast<const char*>(message));
 }
 
 template <class Name>
@@ -73,7 +74,9 @@ int popIn(const void* domain) {
 }
 
 template <class Name>
-int push(const Name* name) { return pushIn(nullptr, name); }
+int push(const Name* name) {
+  return pushIn(nullptr, name);
+}
 int pop() { return popIn(nullptr); }
 uint64_t startIn(const void* /*domain*/, const Attributes* attributes) { return start(attributes); }
 void endIn(const void* /*domain*/, uint64_t range) { end(range); }
@@ -86,7 +89,9 @@ const char* keep(const Character* text) {
 }
 
 template <class Character>
-const char* keepIn(const void* /*domain*/, const Character* text) { return keep(text); }
+const char* keepIn(const void* /*domain*/, const Character* text) {
+  return keep(text);
+}
 
 using Slot = void (*)();
 
@@ -112,7 +117,8 @@ EXPORT int InitializeInjectionNvtx2(const Callbacks* (*exportTable)(uint32_t)) {
   constexpr int kDomains = 5;
   const Callbacks* callbacks = exportTable(kCallbacks);
   if (callbacks == nullptr) return 0;
-  fill(*callbacks, kCore, 4, start<Attributes>, start<char>, start<wchar_t>, end, push<Attributes>, push<char>, push<wchar_t>, pop);
+  fill(*callbacks, kCore, 4, start<Attributes>, start<char>, start<wchar_t>, end, push<Attributes>, push<char>,
+       push<wchar_t>, pop);
   fill(*callbacks, kDomains, 2, startIn, endIn, pushIn<Attributes>, popIn);
   fill(*callbacks, kDomains, 10, keepIn<char>, keepIn<wchar_t>, keep<char>, keep<wchar_t>);
   return 1;

@@ -54,7 +54,8 @@ class Engine : public Device {
 
   void start(const Launch& launch) override {
     const bool asks = settings_.selective || launch.kernel->isStandIn;
-    const bool chosen = !asks || ask<wire::Choice>(wire::ChooseLaunch{launch.id, launch.kernel->id, launch.ranges}).chosen;
+    const bool chosen =
+        !asks || ask<wire::Choice>(wire::ChooseLaunch{launch.id, launch.kernel->id, launch.ranges}).chosen;
     if (timed_ && !settings_.ptx && !skipping_ && !chosen) skipping_.emplace(host_, *timed_, settings_);
     TimedScheduler* timed = chosen && !settings_.sampled ? timed_.get() : nullptr;
     if (skipping_ && timed != nullptr) skipping_->warmL2();
@@ -63,7 +64,7 @@ class Engine : public Device {
     Running& running = running_[launch.id];
     running.launch = launch;
     // The user is to see that a stand-in ran.
- running.isCounted = chosen ? settings_.counted : launch.kernel->isStandIn && !settings_.functional;
+    running.isCounted = chosen ? settings_.counted : launch.kernel->isStandIn && !settings_.functional;
     running.overlaps = overlaps;
     running.startCycle = cycles();
     // The clock of the timed launches and that of the others each go on from their sum.

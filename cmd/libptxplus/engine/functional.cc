@@ -68,14 +68,16 @@ void FunctionalScheduler::takeTurn(Running& running, uint32_t place, Share& shar
   const uint64_t before = executor.instructions;
   executor.clockOffset = cycles_ - before;
   Footprint* footprint = executor.footprint.get();
-  if (footprint != nullptr) footprint->beginTurn(running.instructions, before, turns_.size(), cluster->blocks[0]->multiprocessor);
+  if (footprint != nullptr)
+    footprint->beginTurn(running.instructions, before, turns_.size(), cluster->blocks[0]->multiprocessor);
   runCluster(*cluster, executor);
   share.instructions += executor.instructions - before;
   share.cycles += executor.cycles() - cycles_;
   if (!cluster->finished()) return;
   share.finishedBlocks += cluster->blocks.size();
   for (size_t rank = 0; footprint != nullptr && rank < cluster->blocks.size(); rank++) {
-    for (const Warp& warp : cluster->blocks[rank]->warps) footprint->longestWarp = std::max(footprint->longestWarp, warp.executed);
+    for (const Warp& warp : cluster->blocks[rank]->warps)
+      footprint->longestWarp = std::max(footprint->longestWarp, warp.executed);
   }
   share.spareClusters.push_back(std::move(cluster));
 }

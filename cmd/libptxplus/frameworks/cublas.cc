@@ -47,8 +47,8 @@ Product productOn(const Handle& handle, cudaDataType type, const void* alpha, co
   return product;
 }
 
-int timesVector(Handle* handle, cudaDataType type, int transposes, int rows, int columns, const void* alpha, const void* a,
-                int leading, const void* x, int xIncrement, const void* beta, void* y, int yIncrement) {
+int timesVector(Handle* handle, cudaDataType type, int transposes, int rows, int columns, const void* alpha,
+                const void* a, int leading, const void* x, int xIncrement, const void* beta, void* y, int yIncrement) {
   if (handle == nullptr) return kNotInitialized;
   if (leading < std::max(rows, 1) || xIncrement == 0 || yIncrement == 0) return invalidValue;
   if (rows == 0 || columns == 0) return success;
@@ -66,7 +66,8 @@ int timesVector(Handle* handle, cudaDataType type, int transposes, int rows, int
 int copyColumns(int64_t bytes, int columns, const void* from, int64_t fromPitch, void* to, int64_t toPitch) {
   if (bytes < 0 || columns < 0 || fromPitch <= 0 || toPitch <= 0) return invalidValue;
   constexpr int kMappingError = 11;
-  return cudaMemcpy2D(to, toPitch, from, fromPitch, bytes, columns, cudaMemcpyDefault) == cudaSuccess ? success : kMappingError;
+  return cudaMemcpy2D(to, toPitch, from, fromPitch, bytes, columns, cudaMemcpyDefault) == cudaSuccess ? success
+                                                                                                      : kMappingError;
 }
 
 }  // namespace
@@ -78,22 +79,31 @@ EXPORT int cublasDestroy_v2(Handle* handle) {
   return handle != nullptr ? success : kNotInitialized;
 }
 
-#define SETTING(setter, getter, field) \
-  EXPORT int setter(Handle* handle, decltype(Handle::field) value) { return handle != nullptr ? assign(&handle->field, value) : kNotInitialized; } \
-  EXPORT int getter(Handle* handle, decltype(Handle::field)* value) { return handle != nullptr ? assign(value, handle->field) : kNotInitialized; }
+#define SETTING(setter, getter, field)                                          \
+  EXPORT int setter(Handle* handle, decltype(Handle::field) value) {            \
+    return handle != nullptr ? assign(&handle->field, value) : kNotInitialized; \
+  }                                                                             \
+  EXPORT int getter(Handle* handle, decltype(Handle::field)* value) {           \
+    return handle != nullptr ? assign(value, handle->field) : kNotInitialized;  \
+  }
 
 SETTING(cublasSetStream_v2, cublasGetStream_v2, stream)
 SETTING(cublasSetPointerMode_v2, cublasGetPointerMode_v2, pointerMode)
 // Every mode allows at least the precision that we have.
 SETTING(cublasSetMathMode, cublasGetMathMode, mathMode)
 
-EXPORT int cublasSetWorkspace_v2(Handle* handle, void* /*memory*/, size_t /*bytes*/) { return handle != nullptr ? success : kNotInitialized; }
-
-EXPORT int cublasSetMatrix(int rows, int columns, int bytes, const void* from, int fromLeading, void* to, int toLeading) {
-  return copyColumns(int64_t{rows} * bytes, columns, from, int64_t{fromLeading} * bytes, to, int64_t{toLeading} * bytes);
+EXPORT int cublasSetWorkspace_v2(Handle* handle, void* /*memory*/, size_t /*bytes*/) {
+  return handle != nullptr ? success : kNotInitialized;
 }
 
-EXPORT int cublasGetMatrix(int rows, int columns, int bytes, const void* from, int fromLeading, void* to, int toLeading) {
+EXPORT int cublasSetMatrix(int rows, int columns, int bytes, const void* from, int fromLeading, void* to,
+                           int toLeading) {
+  return copyColumns(int64_t{rows} * bytes, columns, from, int64_t{fromLeading} * bytes, to,
+                     int64_t{toLeading} * bytes);
+}
+
+EXPORT int cublasGetMatrix(int rows, int columns, int bytes, const void* from, int fromLeading, void* to,
+                           int toLeading) {
   return cublasSetMatrix(rows, columns, bytes, from, fromLeading, to, toLeading);
 }
 
@@ -105,13 +115,14 @@ EXPORT int cublasGetVector(int count, int bytes, const void* from, int fromIncre
   return cublasSetVector(count, bytes, from, fromIncrement, to, toIncrement);
 }
 
-EXPORT int cublasGemmStridedBatchedEx(Handle* handle, int transposesA, int transposesB, int m, int n, int k, const void* alpha,
-                                      const void* a, cudaDataType typeA, int leadingA, long long strideA, const void* b,
-                                      cudaDataType typeB, int leadingB, long long strideB, const void* beta, void* c,
-                                      cudaDataType typeC, int leadingC, long long strideC, int batch, int computeType,
-                                      int /*algorithm*/) {
+EXPORT int cublasGemmStridedBatchedEx(Handle* handle, int transposesA, int transposesB, int m, int n, int k,
+                                      const void* alpha, const void* a, cudaDataType typeA, int leadingA,
+                                      long long strideA, const void* b, cudaDataType typeB, int leadingB,
+                                      long long strideB, const void* beta, void* c, cudaDataType typeC, int leadingC,
+                                      long long strideC, int batch, int computeType, int /*algorithm*/) {
   if (handle == nullptr) return kNotInitialized;
-  if (leadingA < (transposesA != 0 ? k : m) || leadingB < (transposesB != 0 ? n : k) || leadingC < m) return invalidValue;
+  if (leadingA < (transposesA != 0 ? k : m) || leadingB < (transposesB != 0 ? n : k) || leadingC < m)
+    return invalidValue;
   if (typeA != typeB) return refuse("cuBLAS's product of these types");
   Product p = productOn(*handle, typeA, alpha, beta);
   p.results = typeC;
@@ -123,22 +134,24 @@ EXPORT int cublasGemmStridedBatchedEx(Handle* handle, int transposesA, int trans
   return multiply(p);
 }
 
-EXPORT int cublasGemmEx(Handle* handle, int transposesA, int transposesB, int m, int n, int k, const void* alpha, const void* a,
-                        cudaDataType typeA, int leadingA, const void* b, cudaDataType typeB, int leadingB, const void* beta,
-                        void* c, cudaDataType typeC, int leadingC, int computeType, int algorithm) {
-  return cublasGemmStridedBatchedEx(handle, transposesA, transposesB, m, n, k, alpha, a, typeA, leadingA, 0, b, typeB, leadingB, 0,
-                                    beta, c, typeC, leadingC, 0, 1, computeType, algorithm);
+EXPORT int cublasGemmEx(Handle* handle, int transposesA, int transposesB, int m, int n, int k, const void* alpha,
+                        const void* a, cudaDataType typeA, int leadingA, const void* b, cudaDataType typeB,
+                        int leadingB, const void* beta, void* c, cudaDataType typeC, int leadingC, int computeType,
+                        int algorithm) {
+  return cublasGemmStridedBatchedEx(handle, transposesA, transposesB, m, n, k, alpha, a, typeA, leadingA, 0, b, typeB,
+                                    leadingB, 0, beta, c, typeC, leadingC, 0, 1, computeType, algorithm);
 }
 
-EXPORT int cublasSgemmEx(Handle* handle, int transposesA, int transposesB, int m, int n, int k, const void* alpha, const void* a,
-                         cudaDataType typeA, int leadingA, const void* b, cudaDataType typeB, int leadingB, const void* beta,
-                         void* c, cudaDataType typeC, int leadingC) {
-  return cublasGemmEx(handle, transposesA, transposesB, m, n, k, alpha, a, typeA, leadingA, b, typeB, leadingB, beta, c, typeC,
-                      leadingC, CUDA_R_32F, 0);
+EXPORT int cublasSgemmEx(Handle* handle, int transposesA, int transposesB, int m, int n, int k, const void* alpha,
+                         const void* a, cudaDataType typeA, int leadingA, const void* b, cudaDataType typeB,
+                         int leadingB, const void* beta, void* c, cudaDataType typeC, int leadingC) {
+  return cublasGemmEx(handle, transposesA, transposesB, m, n, k, alpha, a, typeA, leadingA, b, typeB, leadingB, beta, c,
+                      typeC, leadingC, CUDA_R_32F, 0);
 }
 
 EXPORT int cublasDotEx(Handle* handle, int length, const void* x, cudaDataType typeX, int xIncrement, const void* y,
-                       cudaDataType typeY, int yIncrement, void* result, cudaDataType resultType, cudaDataType /*sums*/) {
+                       cudaDataType typeY, int yIncrement, void* result, cudaDataType resultType,
+                       cudaDataType /*sums*/) {
   if (handle == nullptr) return kNotInitialized;
   if (typeX != typeY) return refuse("cuBLAS's product of these types");
   constexpr double kZero = 0;
@@ -165,24 +178,33 @@ EXPORT int cublasDotEx(Handle* handle, int length, const void* x, cudaDataType t
 
 // These have the type in their names.
 
-#define MATRIX_PRODUCTS(plain, strided, type) \
-  EXPORT int strided(Handle* handle, int transposesA, int transposesB, int m, int n, int k, const void* alpha, const void* a, int leadingA, long long strideA, const void* b, int leadingB, long long strideB, const void* beta, void* c, int leadingC, long long strideC, int batch) { \
-    return cublasGemmStridedBatchedEx(handle, transposesA, transposesB, m, n, k, alpha, a, type, leadingA, strideA, b, type, leadingB, strideB, beta, c, type, leadingC, strideC, batch, type, 0); \
-  } \
-  EXPORT int plain(Handle* handle, int transposesA, int transposesB, int m, int n, int k, const void* alpha, const void* a, int leadingA, const void* b, int leadingB, const void* beta, void* c, int leadingC) { \
-    return strided(handle, transposesA, transposesB, m, n, k, alpha, a, leadingA, 0, b, leadingB, 0, beta, c, leadingC, 0, 1); \
+#define MATRIX_PRODUCTS(plain, strided, type)                                                                          \
+  EXPORT int strided(Handle* handle, int transposesA, int transposesB, int m, int n, int k, const void* alpha,         \
+                     const void* a, int leadingA, long long strideA, const void* b, int leadingB, long long strideB,   \
+                     const void* beta, void* c, int leadingC, long long strideC, int batch) {                          \
+    return cublasGemmStridedBatchedEx(handle, transposesA, transposesB, m, n, k, alpha, a, type, leadingA, strideA, b, \
+                                      type, leadingB, strideB, beta, c, type, leadingC, strideC, batch, type, 0);      \
+  }                                                                                                                    \
+  EXPORT int plain(Handle* handle, int transposesA, int transposesB, int m, int n, int k, const void* alpha,           \
+                   const void* a, int leadingA, const void* b, int leadingB, const void* beta, void* c,                \
+                   int leadingC) {                                                                                     \
+    return strided(handle, transposesA, transposesB, m, n, k, alpha, a, leadingA, 0, b, leadingB, 0, beta, c,          \
+                   leadingC, 0, 1);                                                                                    \
   }
 
 MATRIX_PRODUCTS(cublasHgemm, cublasHgemmStridedBatched, CUDA_R_16F)
 MATRIX_PRODUCTS(cublasSgemm_v2, cublasSgemmStridedBatched, CUDA_R_32F)
 MATRIX_PRODUCTS(cublasDgemm_v2, cublasDgemmStridedBatched, CUDA_R_64F)
 
-#define VECTOR_PRODUCTS(gemv, dot, type) \
-  EXPORT int gemv(Handle* handle, int transposes, int rows, int columns, const void* alpha, const void* a, int leading, const void* x, int xIncrement, const void* beta, void* y, int yIncrement) { \
-    return timesVector(handle, type, transposes, rows, columns, alpha, a, leading, x, xIncrement, beta, y, yIncrement); \
-  } \
-  EXPORT int dot(Handle* handle, int length, const void* x, int xIncrement, const void* y, int yIncrement, void* result) { \
-    return cublasDotEx(handle, length, x, type, xIncrement, y, type, yIncrement, result, type, type); \
+#define VECTOR_PRODUCTS(gemv, dot, type)                                                                   \
+  EXPORT int gemv(Handle* handle, int transposes, int rows, int columns, const void* alpha, const void* a, \
+                  int leading, const void* x, int xIncrement, const void* beta, void* y, int yIncrement) { \
+    return timesVector(handle, type, transposes, rows, columns, alpha, a, leading, x, xIncrement, beta, y, \
+                       yIncrement);                                                                        \
+  }                                                                                                        \
+  EXPORT int dot(Handle* handle, int length, const void* x, int xIncrement, const void* y, int yIncrement, \
+                 void* result) {                                                                           \
+    return cublasDotEx(handle, length, x, type, xIncrement, y, type, yIncrement, result, type, type);      \
   }
 
 VECTOR_PRODUCTS(cublasSgemv_v2, cublasSdot_v2, CUDA_R_32F)

@@ -17,8 +17,17 @@ struct Description {
 enum LayoutAttribute { kType, kOrder, kRows, kColumns, kLeading, kBatch, kBatchStride };
 
 enum ProductAttribute {
-  kComputeType, kScaleType, kPointerMode, kTransposesA, kTransposesB,
-  kEpilogue = 7, kBias, kBiasBatchStride = 10, kMultiprocessors = 15, kFastSums = 25, kBiasType
+  kComputeType,
+  kScaleType,
+  kPointerMode,
+  kTransposesA,
+  kTransposesB,
+  kEpilogue = 7,
+  kBias,
+  kBiasBatchStride = 10,
+  kMultiprocessors = 15,
+  kFastSums = 25,
+  kBiasType
 };
 
 enum EpilogueBit { kPlain = 1, kRelu = 2, kAddsBias = 4, kGelu = 32 };
@@ -55,7 +64,8 @@ bool isPlain(const Description* layout) {
 
 bool isSupplied(const Description& how, const Description& result) {
   for (const auto& [attribute, value] : how.attributes) {
-    const bool isRead = attribute <= kTransposesB || attribute == kEpilogue || attribute == kBias || attribute == kBiasBatchStride;
+    const bool isRead =
+        attribute <= kTransposesB || attribute == kEpilogue || attribute == kBias || attribute == kBiasBatchStride;
     const bool isHint = attribute == kMultiprocessors || attribute == kFastSums;
     const bool isUsual = attribute == kBiasType ? value == typeOf(result) || value == UINT32_MAX : value == 0;
     if (!isRead && !isHint && !isUsual) return false;
@@ -72,23 +82,26 @@ EXPORT int cublasLtMatmulDescCreate(Description** made, int computeType, cudaDat
   return create(made, {{{kComputeType, computeType}, {kScaleType, scaleType}}});
 }
 
-EXPORT int cublasLtMatrixLayoutCreate(Description** made, cudaDataType type, int64_t rows, int64_t columns, int64_t leading) {
+EXPORT int cublasLtMatrixLayoutCreate(Description** made, cudaDataType type, int64_t rows, int64_t columns,
+                                      int64_t leading) {
   return create(made, {{{kType, type}, {kRows, rows}, {kColumns, columns}, {kLeading, leading}, {kBatch, 1}}});
 }
 
 EXPORT int cublasLtMatmulPreferenceCreate(Description** made) { return create(made, {}); }
 
-#define DESCRIPTION(name) \
-  EXPORT int name##Destroy(Description* description) { return destroy(description); } \
-  EXPORT int name##SetAttribute(Description* description, int attribute, const void* value, size_t bytes) { return set(description, attribute, value, bytes); }
+#define DESCRIPTION(name)                                                                                   \
+  EXPORT int name##Destroy(Description* description) { return destroy(description); }                       \
+  EXPORT int name##SetAttribute(Description* description, int attribute, const void* value, size_t bytes) { \
+    return set(description, attribute, value, bytes);                                                       \
+  }
 
 DESCRIPTION(cublasLtMatmulDesc)
 DESCRIPTION(cublasLtMatrixLayout)
 DESCRIPTION(cublasLtMatmulPreference)
 
 // There is one algorithm, which needs no workspace. A result of zeros says so.
-EXPORT int cublasLtMatmulAlgoGetHeuristic(void* /*handle*/, void* /*how*/, void* /*a*/, void* /*b*/, void* /*c*/, void* /*d*/,
-                                          void* /*preference*/, int wanted, void* results, int* found) {
+EXPORT int cublasLtMatmulAlgoGetHeuristic(void* /*handle*/, void* /*how*/, void* /*a*/, void* /*b*/, void* /*c*/,
+                                          void* /*d*/, void* /*preference*/, int wanted, void* results, int* found) {
   constexpr size_t kResultBytes = 96;
   if (wanted <= 0 || results == nullptr || found == nullptr) return invalidValue;
   std::memset(results, 0, kResultBytes);
@@ -96,10 +109,11 @@ EXPORT int cublasLtMatmulAlgoGetHeuristic(void* /*handle*/, void* /*how*/, void*
   return success;
 }
 
-EXPORT int cublasLtMatmul(void* /*handle*/, const Description* description, const void* alpha, const void* a, const Description* layoutA,
-                          const void* b, const Description* layoutB, const void* beta, const void* c, const Description* layoutC,
-                          void* d, const Description* layoutD, const void* /*algorithm*/, void* /*workspace*/,
-                          size_t /*workspaceBytes*/, cudaStream_t stream) {
+EXPORT int cublasLtMatmul(void* /*handle*/, const Description* description, const void* alpha, const void* a,
+                          const Description* layoutA, const void* b, const Description* layoutB, const void* beta,
+                          const void* c, const Description* layoutC, void* d, const Description* layoutD,
+                          const void* /*algorithm*/, void* /*workspace*/, size_t /*workspaceBytes*/,
+                          cudaStream_t stream) {
   const std::array layouts = {layoutA, layoutB, layoutC != nullptr ? layoutC : layoutD, layoutD};
   if (description == nullptr || std::count(layouts.begin(), layouts.end(), nullptr) != 0) return invalidValue;
   const Description& how = *description;
@@ -114,7 +128,8 @@ EXPORT int cublasLtMatmul(void* /*handle*/, const Description* description, cons
   p.n = (*layoutD)[kColumns];
   p.k = (*layoutA)[transposesA ? kRows : kColumns];
   p.batch = (*layoutD)[kBatch];
-  const bool shapesAgree = (*layoutA)[transposesA ? kColumns : kRows] == p.m && (*layoutB)[transposesB ? kRows : kColumns] == p.n &&
+  const bool shapesAgree = (*layoutA)[transposesA ? kColumns : kRows] == p.m &&
+                           (*layoutB)[transposesB ? kRows : kColumns] == p.n &&
                            (*layoutB)[transposesB ? kColumns : kRows] == p.k;
   if (!shapesAgree) return invalidValue;
   p.a = matrixAt(a, *layoutA).transposedIf(transposesA);
@@ -124,7 +139,8 @@ EXPORT int cublasLtMatmul(void* /*handle*/, const Description* description, cons
   p.factors = typeOf(*layoutA);
   p.results = typeOf(*layoutD);
   p.scalars = static_cast<cudaDataType>(how[kScaleType]);
-  if ((how[kEpilogue] & kAddsBias) != 0) p.bias = inColumns(runtime::pointerTo(how[kBias]), p.results, 0, how[kBiasBatchStride]);
+  if ((how[kEpilogue] & kAddsBias) != 0)
+    p.bias = inColumns(runtime::pointerTo(how[kBias]), p.results, 0, how[kBiasBatchStride]);
   if ((how[kEpilogue] & kRelu) != 0) p.activation = Activation::relu;
   if ((how[kEpilogue] & kGelu) != 0) p.activation = Activation::gelu;
   p.alpha = alpha;

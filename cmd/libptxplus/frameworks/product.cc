@@ -64,7 +64,8 @@ bool hasKnownTypes(const Product& p) {
 }  // namespace
 
 int refuse(const char* what) {
-  reportFailure(std::string(what) + " is not supplied. NVIDIA's libraries need its own driver, so we stand in for them, " +
+  reportFailure(std::string(what) +
+                " is not supplied. NVIDIA's libraries need its own driver, so we stand in for them, " +
                 "but only for products of real matrices and vectors");
   return notSupported;
 }
@@ -89,7 +90,8 @@ int multiply(const Product& p) {
   for (Scalar& scalar : scalars) arguments.push_back(&scalar);
   arguments.push_back(&sizes);
   const void* kernel = kernelFor(*elementOf(p.factors), *elementOf(p.results));
-  const cudaError_t status = cudaLaunchKernel(kernel, static_cast<unsigned>(blocks), kWarp, arguments.data(), 0, p.stream);
+  const cudaError_t status =
+      cudaLaunchKernel(kernel, static_cast<unsigned>(blocks), kWarp, arguments.data(), 0, p.stream);
   return status == cudaSuccess ? success : executionFailed;
 }
 

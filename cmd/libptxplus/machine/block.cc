@@ -6,7 +6,8 @@
 
 namespace ptxplus {
 
-Block::Block(Grid& grid, Cluster& cluster, unsigned rank) : grid(grid), cluster(cluster), rank(rank), shared_((grid.sharedBytes + sizeof(Row) - 1) / sizeof(Row)) {
+Block::Block(Grid& grid, Cluster& cluster, unsigned rank)
+    : grid(grid), cluster(cluster), rank(rank), shared_((grid.sharedBytes + sizeof(Row) - 1) / sizeof(Row)) {
   warps.reserve(grid.warpsInBlock);
   for (unsigned i = 0; i < grid.warpsInBlock; i++) warps.emplace_back(*this, i);
 }

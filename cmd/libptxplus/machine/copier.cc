@@ -37,7 +37,8 @@ Copier::Copier(Execution e, const wire::Modifiers& how, uint32_t swizzleSpan)
   record_.reduces = how.bulk.reduces;
   if (route_ == Route::prefetch) return;
   const uint32_t alignment = how.bulk.axes != 0 ? 128 : kChunkBytes;
-  if (offset_ % alignment != 0) badAddress(FaultKind::misalignedAddress, lane_, "the misaligned shared address", offset_);
+  if (offset_ % alignment != 0)
+    badAddress(FaultKind::misalignedAddress, lane_, "the misaligned shared address", offset_);
   if (route_ == Route::store) {
     blocks_ = {&warp_.block};
     return;
@@ -79,7 +80,8 @@ void Copier::read(Range other, uint8_t* to) {
     std::memcpy(to, sharedAt(warp_.block, offsetOf(other.start), other.size), other.size);
     return;
   }
-  eachGlobalPiece(other, [to](const uint8_t* piece, size_t done, size_t bytes) { std::memcpy(to + done, piece, bytes); });
+  eachGlobalPiece(other,
+                  [to](const uint8_t* piece, size_t done, size_t bytes) { std::memcpy(to + done, piece, bytes); });
   if (how_.from.padding != 0) roundToTf32(to, other.size);
 }
 

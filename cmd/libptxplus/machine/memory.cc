@@ -162,7 +162,8 @@ Block& blockOfRank(Warp& warp, uint64_t rank, unsigned lane) {
   const auto& blocks = warp.block.cluster.blocks;
   if (rank < blocks.size() && !blocks[rank]->finished()) return *blocks[rank];
   const char* problem = rank < blocks.size() ? ", which has exited" : ", which the cluster does not have";
-  throw LaneFault{FaultKind::illegalAddress, lane, "the shared memory of the block of rank " + std::to_string(rank) + problem};
+  throw LaneFault{FaultKind::illegalAddress, lane,
+                  "the shared memory of the block of rank " + std::to_string(rank) + problem};
 }
 
 Range hostPiece(Warp& warp, wire::Access access, unsigned lane, Range range) {

@@ -88,7 +88,8 @@ Space spaceOf(const Grid& grid, uint64_t address);
 
 // Adds some lanes to the footprint, and to the instruction's access of one space if that is being recorded.
 template <class AddressOf>
-void record(Warp& warp, const wire::Access& access, Space space, Mask lanes, AddressOf addressOf, bool isRemote = false) {
+void record(Warp& warp, const wire::Access& access, Space space, Mask lanes, AddressOf addressOf,
+            bool isRemote = false) {
   Footprint* footprint = warp.executor->footprint.get();
   if (footprint != nullptr && space == Space::global) {
     const bool writes = access.kind != AccessKind::load;

@@ -127,7 +127,9 @@ void leave(int status) {
   endProcess(status);
 }
 
-wire::Linked linkImages(std::vector<wire::LinkInput> inputs) { return ask<wire::Linked>(wire::LinkImages{std::move(inputs)}); }
+wire::Linked linkImages(std::vector<wire::LinkInput> inputs) {
+  return ask<wire::Linked>(wire::LinkImages{std::move(inputs)});
+}
 
 int compilersRelease() { return ask<wire::Release>(wire::AskRelease{}).number; }
 

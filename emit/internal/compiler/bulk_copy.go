@@ -70,7 +70,11 @@ func (c *context) uniformRun(name string, first, words int) value {
 		c.refusef("expected one uniform register in the brackets")
 		return zero
 	}
-	return c.registers(instlist.Register{File: instlist.Uniform, Num: min(o.Offset.Num, 128) + uint8(first)}, words, false)
+	return c.registers(
+		instlist.Register{File: instlist.Uniform, Num: min(o.Offset.Num, 128) + uint8(first)},
+		words,
+		false,
+	)
 }
 
 // copyTensor is for a box that has so many words before its coordinates: the shared address, and then the barrier's.
@@ -86,7 +90,14 @@ func copyTensor(direction string, leading int) func(*context) {
 		}
 		mnemonic := "cp.bulk.tensor" + dotted(c.mod("axes")) + c.choose("IM2COL", ".im2col", "") + direction +
 			c.choose("MULTICAST", ".multicast", "") + dotted(c.mod("combination"))
-		c.emit(mnemonic, shared, c.uniformRun("map", 0, 2), c.uniformRun("box", leading, min(axes, 4)), fifth, c.get("extra"))
+		c.emit(
+			mnemonic,
+			shared,
+			c.uniformRun("map", 0, 2),
+			c.uniformRun("box", leading, min(axes, 4)),
+			fifth,
+			c.get("extra"),
+		)
 	}
 }
 

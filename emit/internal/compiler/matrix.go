@@ -64,7 +64,12 @@ func matrixRules() []rule {
 		},
 		{
 			ops: "QMMA", from: 89,
-			mods:     mods{oneOf("shape", "16816 16832"), sum, oneOf("left", narrowFloats), oneOf("right", narrowFloats)},
+			mods: mods{
+				oneOf("shape", "16816 16832"),
+				sum,
+				oneOf("left", narrowFloats),
+				oneOf("right", narrowFloats),
+			},
 			operands: fragments, unit: tensorUnit, ptxplus: "mma", limits: model, lower: floatProduct,
 		},
 		{

@@ -3,9 +3,9 @@ package compiler
 // These are PTX's mbarrier: a barrier that is a 64-bit word of shared memory.
 
 var memoryBarrierSpellings = []spelling{
-{"mbarrier.arrive.plain", 4},
-{"mbarrier.arrive{,.cluster}.counting{,.drop}", 4},
-{"mbarrier.try_wait", 3},
+	{"mbarrier.arrive.plain", 4},
+	{"mbarrier.arrive{,.cluster}.counting{,.drop}", 4},
+	{"mbarrier.try_wait", 3},
 }
 
 func memoryBarrierRules() []rule {

@@ -38,10 +38,29 @@ var integerSpellings = []spelling{
 }
 
 func spellings() []spelling {
-	return slices.Concat(integerSpellings, bitSpellings, memorySpellings, atomicSpellings, warpSpellings,
-		controlSpellings, barrierSpellings, serviceSpellings, memoryBarrierSpellings, floatSpellings,
-		floatComparisonSpellings, halfSpellings, conversionSpellings, packingSpellings, matrixSpellings,
-		scaledMatrixSpellings, warpgroupSpellings, bulkCopySpellings, clusterSpellings, textureSpellings, surfaceSpellings)
+	return slices.Concat(
+		integerSpellings,
+		bitSpellings,
+		memorySpellings,
+		atomicSpellings,
+		warpSpellings,
+		controlSpellings,
+		barrierSpellings,
+		serviceSpellings,
+		memoryBarrierSpellings,
+		floatSpellings,
+		floatComparisonSpellings,
+		halfSpellings,
+		conversionSpellings,
+		packingSpellings,
+		matrixSpellings,
+		scaledMatrixSpellings,
+		warpgroupSpellings,
+		bulkCopySpellings,
+		clusterSpellings,
+		textureSpellings,
+		surfaceSpellings,
+	)
 }
 
 func expand(pattern string) []string {

@@ -127,8 +127,8 @@ func (m *Module) Refusals(f *Function) []refusal.Refusal {
 	refusals := slices.Clone(m.faults)
 	for _, reached := range m.Reachable(f) {
 		if !reached.isOptional {
-		refusals = append(refusals, reached.refusals...)
-}
+			refusals = append(refusals, reached.refusals...)
+		}
 	}
 	return refusals
 }

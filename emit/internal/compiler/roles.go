@@ -2,7 +2,7 @@ package compiler
 
 import (
 	"slices"
-"strings"
+	"strings"
 
 	"cuobjdump_to_ptxplus/instlist"
 )
@@ -133,7 +133,8 @@ func (r *role) accepts(o *instlist.Operand) bool {
 	if r.kinds&kindOf(o) == 0 || o.Is(allMarks&^r.marks|teslaOnly) {
 		return false
 	}
-	return o.Kind == instlist.Name || o.Space == instlist.Foreign || o.Text == "" || slices.Contains(r.suffixes, o.Text[1:])
+	return o.Kind == instlist.Name || o.Space == instlist.Foreign || o.Text == "" ||
+		slices.Contains(r.suffixes, o.Text[1:])
 }
 
 // maxRoles is the most operands that a row may have.

@@ -45,7 +45,9 @@ type group struct {
 type mods []group
 
 // oneOf is a required group. The choices are separated by spaces.
-func oneOf(name, choices string) group { return group{name: name, choices: strings.Fields(choices), required: true} }
+func oneOf(name, choices string) group {
+	return group{name: name, choices: strings.Fields(choices), required: true}
+}
 
 // maybe is an optional group.
 func maybe(name, choices string) group { return group{name: name, choices: strings.Fields(choices)} }

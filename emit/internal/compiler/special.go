@@ -29,9 +29,9 @@ var specialRegisters = map[string]value{
 	"SR_SWINHI":        special("shared_window_hi"),
 	// The lowest address of the stack, which -G code checks.
 	"SR_LMEMHIOFF": zero,
-	"SR_CgaCtaId": special("cluster_ctarank"),
+	"SR_CgaCtaId":  special("cluster_ctarank"),
 	// It picks among copies of the driver's words, of which we fill only the first.
-	"SR_CgaSize":  zero,
+	"SR_CgaSize": zero,
 }
 
 // packedSpecials have a field for the warp from bit 8, and one for the multiprocessor from bit 20.

@@ -70,7 +70,7 @@ const (
 	shuffleLatency    = 25
 	barrierLatency    = 23
 	// A bulk copy takes 170 cycles longer than a load, of which the instructions of its barrier take 20.
-	bulkCopyLatency = 150
+	bulkCopyLatency     = 150
 	remoteSharedLatency = 180
 )
 

@@ -124,7 +124,8 @@ func (c *context) multiplyInWarpgroup() {
 	left, _, sum := c.elementTypes()
 	for _, name := range []string{"d", "c"} {
 		r := c.arg(name).Reg
-		if r.File != instlist.General || !r.Hardwired() && int(r.Num)+fragmentWidth(rows*columns, sum) > int(instlist.RZ.Num) {
+		if r.File != instlist.General ||
+			!r.Hardwired() && int(r.Num)+fragmentWidth(rows*columns, sum) > int(instlist.RZ.Num) {
 			c.refusef("the sums do not fit the general registers")
 		}
 	}

@@ -32,8 +32,8 @@ func IsSpecific(program string) bool { return specificArchs[program] != nil }
 // AbleToRun leaves out the architectures that are too old for a program.
 func AbleToRun(program string, archs []int) []int {
 	return slices.DeleteFunc(slices.Clone(archs), func(arch int) bool {
-return arch < oldestArch[program] || IsSpecific(program) && !slices.Contains(specificArchs[program], arch)
-})
+		return arch < oldestArch[program] || IsSpecific(program) && !slices.Contains(specificArchs[program], arch)
+	})
 }
 
 func Stem(program string, arch int) string { return fmt.Sprintf("%s.sm_%d", program, arch) }

@@ -70,7 +70,10 @@ func compile(t testing.TB, arch int, suffix string, args []string) string {
 	Need(t)
 	const directory = "../testdata/cuda"
 	args = append([]string{"-std=c++17", "-w", "-Xcompiler", "-frounding-math,-ffp-contract=off",
-		fmt.Sprint("-DARCH=", arch), fmt.Sprintf("-gencode=arch=compute_%d%s,code=sm_%[1]d%[2]s", arch, suffix)}, args...)
+		fmt.Sprint(
+			"-DARCH=",
+			arch,
+		), fmt.Sprintf("-gencode=arch=compute_%d%s,code=sm_%[1]d%[2]s", arch, suffix)}, args...)
 	inputs := fmt.Sprint(args)
 	for _, arg := range args {
 		if filepath.Ext(arg) == ".cu" {

@@ -36,7 +36,7 @@ type Work struct {
 	Estimated     bool
 	Interval      [2]int64 `json:"cycles_interval"`
 	CutShort      bool     `json:"cut_short"`
-	StandIn bool `json:"stand_in"`
+	StandIn       bool     `json:"stand_in"`
 }
 
 // Stalls are cycles, summed over warps.

@@ -11,7 +11,10 @@ __global__ void awaitTooMuch(const u32* in) {
   __shared__ u64 barrier;
   if (threadIdx.x == 0) {
     expectBytes(&barrier, 32);
-    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], 16, [%2];" ::"r"(sharedAddress(tile)), "l"(in), "r"(sharedAddress(&barrier)) : "memory");
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], 16, [%2];" ::"r"(
+                     sharedAddress(tile)),
+                 "l"(in), "r"(sharedAddress(&barrier))
+                 : "memory");
   }
   __syncthreads();
   awaitPhase(&barrier);
@@ -20,7 +23,11 @@ __global__ void awaitTooMuch(const u32* in) {
 __global__ void loadThrough(const CUtensorMap* map) {
   __shared__ alignas(128) u32 tile[64];
   __shared__ u64 barrier;
-  asm volatile("cp.async.bulk.tensor.1d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {0}], [%2];" ::"r"(sharedAddress(tile)), "l"(map), "r"(sharedAddress(&barrier)) : "memory");
+  asm volatile(
+      "cp.async.bulk.tensor.1d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {0}], [%2];" ::"r"(
+          sharedAddress(tile)),
+      "l"(map), "r"(sharedAddress(&barrier))
+      : "memory");
 }
 
 __global__ void __launch_bounds__(128, 1) multiplyAt(u64 descriptor, float* d) {
@@ -28,7 +35,8 @@ __global__ void __launch_bounds__(128, 1) multiplyAt(u64 descriptor, float* d) {
       "wgmma.fence.sync.aligned;"
       "wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%0, %1, %2, %3}, %4, %4, 1, 1, 1, 0, 0;"
       "wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;"
-      : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]) : "l"(descriptor));
+      : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
+      : "l"(descriptor));
 }
 
 __global__ void __cluster_dims__(2) readLate(u32* out) {

@@ -14,8 +14,13 @@ struct Place {
 
 enum Copy { tile1, tile2, tile3, tile4, tile5, pixels4 };
 
-#define LOAD(mode, coordinates, tail) \
-  asm volatile("cp.async.bulk.tensor." mode ".shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {" coordinates "}], [%2]" tail ";" ::"r"(sharedAddress(tile)), "l"(map), "r"(sharedAddress(&barrier)), "r"(p.at[0]), "r"(p.at[1]), "r"(p.at[2]), "r"(p.at[3]), "r"(p.at[4]), "h"(p.offsets[0]), "h"(p.offsets[1]), "l"(0x1000000000000000ull) : "memory")
+#define LOAD(mode, coordinates, tail)                                                                          \
+  asm volatile("cp.async.bulk.tensor." mode                                                                    \
+               ".shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {" coordinates "}], [%2]" tail \
+               ";" ::"r"(sharedAddress(tile)),                                                                 \
+               "l"(map), "r"(sharedAddress(&barrier)), "r"(p.at[0]), "r"(p.at[1]), "r"(p.at[2]), "r"(p.at[3]), \
+               "r"(p.at[4]), "h"(p.offsets[0]), "h"(p.offsets[1]), "l"(0x1000000000000000ull)                  \
+               : "memory")
 
 __device__ void loadThrough(const CUtensorMap* map, Copy copy, Place p, u32 words, u32* out) {
   __shared__ alignas(1024) u32 tile[kWords];
@@ -23,7 +28,8 @@ __device__ void loadThrough(const CUtensorMap* map, Copy copy, Place p, u32 word
   if (threadIdx.x == 0) {
     expectBytes(&barrier, 4 * words);
     asm volatile("prefetch.tensormap [%0];" ::"l"(map));
-    if (copy == tile2) asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global [%0, {%1, %2}];" ::"l"(map), "r"(p.at[0]), "r"(p.at[1]));
+    if (copy == tile2)
+      asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global [%0, {%1, %2}];" ::"l"(map), "r"(p.at[0]), "r"(p.at[1]));
     if (copy == tile1) LOAD("1d", "%3", "");
     if (copy == tile2) LOAD("2d.L2::cache_hint", "%3, %4", ", %10");
     if (copy == tile3) LOAD("3d", "%3, %4, %5", "");
@@ -67,7 +73,9 @@ struct Box {
 
   CUtensorMap over(Tensor& tensor, CUtensorMapDataType type = CU_TENSOR_MAP_DATA_TYPE_UINT32) const {
     CUtensorMap map;
-    DRIVER(cuTensorMapEncodeTiled)(&map, type, axes, tensor.device, tensor.sizes, tensor.strides, sizes, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    DRIVER(cuTensorMapEncodeTiled)
+    (&map, type, axes, tensor.device, tensor.sizes, tensor.strides, sizes, steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
+     swizzle, CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
     return map;
   }
   int along(int axis) const { return (sizes[axis] + steps[axis] - 1) / steps[axis]; }
@@ -116,8 +124,13 @@ CASE(im2col) {
   const int corner[] = {-1, -1};
   const cuuint32_t steps[] = {1, 1, 2, 1};
   CUtensorMap map;
-  DRIVER(cuTensorMapEncodeIm2col)(&map, CU_TENSOR_MAP_DATA_TYPE_UINT32, 4, tensor.device, tensor.sizes, tensor.strides, corner, corner, kChannels, kPixels, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-  const auto windowOf = [](int output) { return Place{{16, output % 7 - 1, output / 7 % 3 * 2 - 1, output / 21}, {2, 0}}; };
+  DRIVER(cuTensorMapEncodeIm2col)
+  (&map, CU_TENSOR_MAP_DATA_TYPE_UINT32, 4, tensor.device, tensor.sizes, tensor.strides, corner, corner, kChannels,
+   kPixels, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_L2_PROMOTION_NONE,
+   CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+  const auto windowOf = [](int output) {
+    return Place{{16, output % 7 - 1, output / 7 % 3 * 2 - 1, output / 21}, {2, 0}};
+  };
   std::vector<u32> want;
   for (int i = 0; i < kPixels * kChannels; i++) {
     Place p = windowOf(kFirst + i / kChannels);
@@ -143,7 +156,9 @@ __global__ void editAndLoad(CUtensorMap* map, u32* address, Place p, u32 words, 
         "tensormap.replace.tile.element_stride.global.b1024.b32 [%0], 1, 1;"
         "tensormap.replace.tile.swizzle_mode.global.b1024.b32 [%0], 3;"
         "fence.proxy.tensormap::generic.release.gpu;"
-        "fence.proxy.tensormap::generic.acquire.gpu [%0], 128;" ::"l"(map), "l"(address), "l"(192ull) : "memory");
+        "fence.proxy.tensormap::generic.acquire.gpu [%0], 128;" ::"l"(map),
+        "l"(address), "l"(192ull)
+        : "memory");
   }
   loadThrough(map, tile2, p, words, out);
 }
@@ -165,9 +180,13 @@ __global__ void storeBox(const __grid_constant__ CUtensorMap map, bool reduces, 
   __syncthreads();
   if (threadIdx.x != 0) return;
   if (reduces) {
-    asm volatile("cp.reduce.async.bulk.tensor.2d.global.shared::cta.min.bulk_group [%0, {%1, %2}], [%3];" ::"l"(&map), "r"(p.at[0]), "r"(p.at[1]), "r"(sharedAddress(tile)) : "memory");
+    asm volatile("cp.reduce.async.bulk.tensor.2d.global.shared::cta.min.bulk_group [%0, {%1, %2}], [%3];" ::"l"(&map),
+                 "r"(p.at[0]), "r"(p.at[1]), "r"(sharedAddress(tile))
+                 : "memory");
   } else {
-    asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];" ::"l"(&map), "r"(p.at[0]), "r"(p.at[1]), "r"(sharedAddress(tile)) : "memory");
+    asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];" ::"l"(&map),
+                 "r"(p.at[0]), "r"(p.at[1]), "r"(sharedAddress(tile))
+                 : "memory");
   }
   awaitStores();
 }
@@ -199,14 +218,23 @@ __global__ void __cluster_dims__(2) passOn(const float* in, float* copied, float
   syncCluster();
   const u32 other = 1 - blockIdx.x;
   asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(in), "n"(kBytes));
-  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(sharedAddress(own)), "l"(in + blockIdx.x * kBytes / 4), "n"(kBytes), "r"(sharedAddress(&loaded)) : "memory");
+  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
+                   sharedAddress(own)),
+               "l"(in + blockIdx.x * kBytes / 4), "n"(kBytes), "r"(sharedAddress(&loaded))
+               : "memory");
   awaitPhase(&loaded);
-  asm volatile("cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(inBlock(sharedAddress(got), other)), "r"(sharedAddress(own)), "n"(kBytes), "r"(inBlock(sharedAddress(&received), other)) : "memory");
+  asm volatile("cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
+                   inBlock(sharedAddress(got), other)),
+               "r"(sharedAddress(own)), "n"(kBytes), "r"(inBlock(sharedAddress(&received), other))
+               : "memory");
   awaitPhase(&received);
   asm volatile(
       "cp.async.bulk.global.shared::cta.bulk_group [%0], [%3], %4;"
       "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f32 [%1], [%3], %4;"
-      "cp.reduce.async.bulk.global.shared::cta.bulk_group.max.f16 [%2], [%3], %4;" ::"l"(copied + blockIdx.x * kBytes / 4), "l"(sums), "l"(greatest), "r"(sharedAddress(got)), "n"(kBytes) : "memory");
+      "cp.reduce.async.bulk.global.shared::cta.bulk_group.max.f16 [%2], [%3], %4;" ::"l"(copied +
+                                                                                         blockIdx.x * kBytes / 4),
+      "l"(sums), "l"(greatest), "r"(sharedAddress(got)), "n"(kBytes)
+      : "memory");
   awaitStores();
   syncCluster();
 }
@@ -222,7 +250,8 @@ CASE(plain_copies) {
   passOn<<<2, 1>>>(toDevice(in), copiedOut, sumsOut, reinterpret_cast<__half*>(greatestOut));
   for (int i = 0; i < 2048; i++) sums[i % 1024] += in[i];
   // Positive halves are in the order of their bits.
-  for (int i = 0; i < 4096; i++) greatest[i % 2048] = std::max<u16>(greatest[i % 2048], as<u32>(in[i / 2]) >> i % 2 * 16);
+  for (int i = 0; i < 4096; i++)
+    greatest[i % 2048] = std::max<u16>(greatest[i % 2048], as<u32>(in[i / 2]) >> i % 2 * 16);
   std::rotate(in.begin(), in.begin() + 1024, in.end());
   return expectAll("copied", toHost(copiedOut, 2048), in) + expectAll("sums", toHost(sumsOut, 1024), sums) +
          expectAll("greatest", toHost(greatestOut, 2048), greatest);
@@ -237,7 +266,11 @@ __global__ void __cluster_dims__(4) spread(const __grid_constant__ CUtensorMap m
   expectBytes(&barrier, blockIdx.x == 2 ? 0 : 4 * words);
   syncCluster();
   if (blockIdx.x == 1) {
-    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1, {%2, %3}], [%4], %5;" ::"r"(sharedAddress(tile)), "l"(&map), "r"(p.at[0]), "r"(p.at[1]), "r"(sharedAddress(&barrier)), "h"(u16(0b1011)) : "memory");
+    asm volatile(
+        "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1, "
+        "{%2, %3}], [%4], %5;" ::"r"(sharedAddress(tile)),
+        "l"(&map), "r"(p.at[0]), "r"(p.at[1]), "r"(sharedAddress(&barrier)), "h"(u16(0b1011))
+        : "memory");
   }
   awaitPhase(&barrier);
   for (u32 i = 0; i < words; i++) out[blockIdx.x * words + i] = tile[i];

@@ -21,8 +21,9 @@ CASE(indexes) {
     for (u32 z = 0; z < grid.z; z++)
       for (u32 y = 0; y < grid.y; y++)
         for (u32 x = 0; x < grid.x; x++)
-          want.insert(want.end(), {x % shape.x, y % shape.y, z % shape.z, x / shape.x, y / shape.y, z / shape.z,
-                                   x % shape.x + shape.x * (y % shape.y + shape.y * (z % shape.z)), shape.x * shape.y * shape.z});
+          want.insert(want.end(),
+                      {x % shape.x, y % shape.y, z % shape.z, x / shape.x, y / shape.y, z / shape.z,
+                       x % shape.x + shape.x * (y % shape.y + shape.y * (z % shape.z)), shape.x * shape.y * shape.z});
     u32* out = toDevice(std::vector<u32>(want.size()));
     launchClusters(tellIndexes, grid, shape, 1, out);
     mismatches += expectAll("indexes", toHost(out, want.size()), want);
@@ -42,7 +43,8 @@ __global__ void __cluster_dims__(4) countTogether(const u32* in, u32* out) {
   cluster.sync();
   const u32 next = (cluster.block_rank() + 1) % 4;
   const u32* others = cluster.map_shared_rank(bins, next);
-  const bool isRemote = __isClusterShared(others) && !__isCtaShared(others) && __isCtaShared(cluster.map_shared_rank(bins, cluster.block_rank()));
+  const bool isRemote = __isClusterShared(others) && !__isCtaShared(others) &&
+                        __isCtaShared(cluster.map_shared_rank(bins, cluster.block_rank()));
   if (threadIdx.x < 16 && isRemote) out[blockIdx.x / 4 * 64 + next * 16 + threadIdx.x] = others[threadIdx.x];
   cluster.sync();
 }
@@ -65,11 +67,21 @@ __global__ void __cluster_dims__(2) sendAhead(u32* out) {
     expectBytes(&barrier, 32 * 12);
   }
   syncCluster();
-  const u32 box = inBlock(sharedAddress(inbox), 1 - blockIdx.x), signal = inBlock(sharedAddress(&barrier), 1 - blockIdx.x);
-  asm volatile("st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];" ::"r"(box + 8 * threadIdx.x), "r"(threadIdx.x), "r"(blockIdx.x), "r"(signal) : "memory");
-  asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32 [%0], %1, [%2];" ::"r"(box + 256), "r"(threadIdx.x), "r"(signal) : "memory");
+  const u32 box = inBlock(sharedAddress(inbox), 1 - blockIdx.x),
+            signal = inBlock(sharedAddress(&barrier), 1 - blockIdx.x);
+  asm volatile(
+      "st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];" ::"r"(box + 8 * threadIdx.x),
+      "r"(threadIdx.x), "r"(blockIdx.x), "r"(signal)
+      : "memory");
+  asm volatile(
+      "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32 [%0], %1, [%2];" ::"r"(box + 256),
+      "r"(threadIdx.x), "r"(signal)
+      : "memory");
   // This wait has a time limit.
-  while (!PTX(u32, "r", "{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], 0, 1000; selp.u32 %0, 1, 0, p; }", "r"(sharedAddress(&barrier)) : "memory")) continue;
+  while (!PTX(u32, "r", "{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], 0, 1000; selp.u32 %0, 1, 0, p; }",
+              "r"(sharedAddress(&barrier))
+              : "memory"))
+    continue;
   for (int i = threadIdx.x; i < 65; i += 32) out[65 * blockIdx.x + i] = inbox[i];
   syncCluster();
 }

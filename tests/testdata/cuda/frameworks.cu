@@ -11,14 +11,17 @@
 #define WEAK extern "C" __attribute__((weak)) int
 WEAK cublasCreate_v2(void**);
 WEAK cublasSetPointerMode_v2(void*, int);
-WEAK cublasGemmStridedBatchedEx(void*, int, int, int, int, int, const void*, const void*, int, int, s64, const void*, int, int, s64, const void*, void*, int, int, s64, int, int, int);
-WEAK cublasDgemv_v2(void*, int, int, int, const double*, const double*, int, const double*, int, const double*, double*, int);
+WEAK cublasGemmStridedBatchedEx(void*, int, int, int, int, int, const void*, const void*, int, int, s64, const void*,
+                                int, int, s64, const void*, void*, int, int, s64, int, int, int);
+WEAK cublasDgemv_v2(void*, int, int, int, const double*, const double*, int, const double*, int, const double*, double*,
+                    int);
 WEAK cublasSdot_v2(void*, int, const float*, int, const float*, int, float*);
 WEAK cublasStrsm_v2(void*);
 WEAK cublasLtMatmulDescCreate(void**, int, int);
 WEAK cublasLtMatmulDescSetAttribute(void*, int, const void*, size_t);
 WEAK cublasLtMatrixLayoutCreate(void**, int, u64, u64, s64);
-WEAK cublasLtMatmul(void*, void*, const void*, const void*, void*, const void*, void*, const void*, const void*, void*, void*, void*, void*, void*, size_t, cudaStream_t);
+WEAK cublasLtMatmul(void*, void*, const void*, const void*, void*, const void*, void*, const void*, const void*, void*,
+                    void*, void*, void*, void*, size_t, cudaStream_t);
 
 constexpr int kCompute32F = 68, kCompute64F = 70;
 
@@ -48,7 +51,9 @@ int checkProducts(cudaDataType type, int compute) {
     cublasSetPointerMode_v2(handle, transposes == 1);
     const Scalar* given = transposes == 1 ? toDevice(factors) : factors.data();
     T* result = toDevice(c);
-    cublasGemmStridedBatchedEx(handle, transposes & 1, transposes >> 1, m, n, k, given, toDevice(a), type, leading, stride, toDevice(b), type, leading, stride, given + 1, result, type, leading, stride, batch, compute, -1);
+    cublasGemmStridedBatchedEx(handle, transposes & 1, transposes >> 1, m, n, k, given, toDevice(a), type, leading,
+                               stride, toDevice(b), type, leading, stride, given + 1, result, type, leading, stride,
+                               batch, compute, -1);
     for (int i = 0; i < batch * m * n; i++) {
       const int start = i / (m * n) * stride, row = i % m, column = i / m % n;
       double sum = 0;
@@ -74,7 +79,8 @@ CASE(vectors) {
   const double one = 1;
   double* y = toDevice(std::vector<double>{100, 0, 200});
   // The columns are 1 2 3 and 4 5 6, and a negative increment reads x backwards.
-  cublasDgemv_v2(newHandle(), 1, 3, 2, &one, toDevice(std::vector<double>{1, 2, 3, 4, 5, 6}), 3, toDevice(std::vector<double>{1, 0, 2}), -1, &one, y, 2);
+  cublasDgemv_v2(newHandle(), 1, 3, 2, &one, toDevice(std::vector<double>{1, 2, 3, 4, 5, 6}), 3,
+                 toDevice(std::vector<double>{1, 0, 2}), -1, &one, y, 2);
   float dot = 0;
   const float* x = toDevice(std::vector<float>{1, 2, 3, 4, 5});
   cublasSdot_v2(newHandle(), 3, x, 1, x, 2, &dot);
@@ -95,7 +101,8 @@ CASE(epilogues) {
   for (const int epilogue : {kReluAndBias, kGeluAndBias}) {
     float* d = toDevice(std::vector<float>(6));
     cublasLtMatmulDescSetAttribute(how, kEpilogue, &epilogue, sizeof epilogue);
-    cublasLtMatmul(newHandle(), how, &one, toDevice(a), ofA, toDevice(b), ofB, &zero, d, ofD, d, ofD, nullptr, nullptr, 0, nullptr);
+    cublasLtMatmul(newHandle(), how, &one, toDevice(a), ofA, toDevice(b), ofB, &zero, d, ofD, d, ofD, nullptr, nullptr,
+                   0, nullptr);
     for (int i = 0; i < 6; i++) {
       const double x = a[i % 3] * b[i / 3] + bias[i % 3];
       const double gelu = x / 2 * (1 + std::tanh(std::sqrt(2 / M_PI) * (x + 0.044715 * x * x * x)));
@@ -118,7 +125,8 @@ CASE(link) {
   CUfunction kernel;
   void *cubin, *arguments[] = {&out};
   DRIVER(cuLinkCreate)(0, nullptr, nullptr, &link);
-  for (std::string* ptx : {&caller, &callee}) DRIVER(cuLinkAddData)(link, CU_JIT_INPUT_PTX, ptx->data(), ptx->size() + 1, "", 0, nullptr, nullptr);
+  for (std::string* ptx : {&caller, &callee})
+    DRIVER(cuLinkAddData)(link, CU_JIT_INPUT_PTX, ptx->data(), ptx->size() + 1, "", 0, nullptr, nullptr);
   DRIVER(cuLinkComplete)(link, &cubin, nullptr);
   DRIVER(cuModuleLoadData)(&module, cubin);
   DRIVER(cuModuleGetFunction)(&kernel, module, "get");
@@ -151,7 +159,8 @@ __global__ void count(u32* launches) { ++*launches; }
 
 CASE(ranges) {
   if (const char* tool = getenv("NVTX_INJECTION64_PATH")) {
-    reinterpret_cast<int (*)(decltype(&nvtx::exportTable))>(dlsym(dlopen(tool, RTLD_LAZY), "InitializeInjectionNvtx2"))(nvtx::exportTable);
+    reinterpret_cast<int (*)(decltype(&nvtx::exportTable))>(dlsym(dlopen(tool, RTLD_LAZY), "InitializeInjectionNvtx2"))(
+        nvtx::exportTable);
   }
   const auto push = reinterpret_cast<int (*)(const char*)>(nvtx::functions[9]);
   const auto pop = reinterpret_cast<int (*)()>(nvtx::functions[11]);

@@ -19,18 +19,20 @@ struct Inputs {
 #define A_DESCRIBED ", %8, %9"
 #define A_IN_REGISTERS ", {%10, %11, %12, %13}, %9"
 
-#define PRODUCT(name, text) \
-  __global__ void __launch_bounds__(128, 1) name(Inputs* in) { \
-    __shared__ alignas(1024) uint4 tiles[2 * kOperandBytes / 16]; \
-    for (int i = threadIdx.x; i < 2 * kOperandBytes / 16; i += 128) tiles[i] = reinterpret_cast<uint4*>(in->shared)[i]; \
-    asm volatile("fence.proxy.async;" ::: "memory"); \
-    __syncthreads(); \
-    const u64 start = sharedAddress(tiles) % (1 << 18) / 16; \
-    u32 *a = in->a[threadIdx.x], *d = in->sums[threadIdx.x]; \
-    asm volatile("{ .reg .pred adds; setp.ne.u32 adds, %15, 0; wgmma.fence.sync.aligned; wgmma.mma_async" text \
-                 "; wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0; }" \
+#define PRODUCT(name, text)                                                                                       \
+  __global__ void __launch_bounds__(128, 1) name(Inputs* in) {                                                    \
+    __shared__ alignas(1024) uint4 tiles[2 * kOperandBytes / 16];                                                 \
+    for (int i = threadIdx.x; i < 2 * kOperandBytes / 16; i += 128)                                               \
+      tiles[i] = reinterpret_cast<uint4*>(in->shared)[i];                                                         \
+    asm volatile("fence.proxy.async;" ::: "memory");                                                              \
+    __syncthreads();                                                                                              \
+    const u64 start = sharedAddress(tiles) % (1 << 18) / 16;                                                      \
+    u32 *a = in->a[threadIdx.x], *d = in->sums[threadIdx.x];                                                      \
+    asm volatile("{ .reg .pred adds; setp.ne.u32 adds, %15, 0; wgmma.fence.sync.aligned; wgmma.mma_async" text    \
+                 "; wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0; }"                          \
                  : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7]) \
-                 : "l"(in->descriptorA + start), "l"(in->descriptorB + start + kOperandBytes / 16), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(in->metadata[threadIdx.x]), "r"(in->adds)); \
+                 : "l"(in->descriptorA + start), "l"(in->descriptorB + start + kOperandBytes / 16), "r"(a[0]),    \
+                   "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(in->metadata[threadIdx.x]), "r"(in->adds));               \
   }
 
 PRODUCT(ofHalves, ".sync.aligned.m64n16k16.f32.f16.f16 " SUMS A_DESCRIBED ", adds, 1, 1, 0, 0")
@@ -120,7 +122,8 @@ struct Product {
       for (int k = 0; k < depth; k++) {
         // Of every four places, a sparse row has one of the first two and one of the last two.
         const int place = k % 2 * 2 + nextRandom() % 2;
-        if (sparse) in[0].metadata[row / 16 * 32 + row % 8 * 4 + 2 + k / 8] |= u32(place) << (row / 8 % 2 * 16 + k % 8 * 2);
+        if (sparse)
+          in[0].metadata[row / 16 * 32 + row % 8 * 4 + 2 + k / 8] |= u32(place) << (row / 8 % 2 * 16 + k % 8 * 2);
         for (int n = 0; n < kColumns; n++) sums[row][n] += term(left[row][k], right[n][sparse ? k / 2 * 4 + place : k]);
       }
     }
@@ -129,7 +132,8 @@ struct Product {
     distribute(sums, sum, 2, in[0].sums);
     const std::vector<Inputs> out = toHost(device, 1);
     int mismatches = 0;
-    for (int i = 0; i < 128 * 8; i++) mismatches += expect("sums", i, out[0].sums[i / 8][i % 8], in[0].sums[i / 8][i % 8]);
+    for (int i = 0; i < 128 * 8; i++)
+      mismatches += expect("sums", i, out[0].sums[i / 8][i % 8], in[0].sums[i / 8][i % 8]);
     return mismatches;
   }
 

@@ -184,11 +184,13 @@ EXPORT cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, co
   return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads, sharedBytes, 0);
 }
 
-EXPORT cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* symbol, const cudaLaunchConfig_t* config) {
+EXPORT cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* symbol,
+                                                        const cudaLaunchConfig_t* config) {
   return call([&] {
     Function& function = functionOf(symbol);
     const std::optional<Dim3> required = requiredCluster(function);
-    at(blocks) = static_cast<int>(required ? required->count() : largestCluster(function, residentBlocks(function, at(config))));
+    at(blocks) =
+        static_cast<int>(required ? required->count() : largestCluster(function, residentBlocks(function, at(config))));
   });
 }
 
@@ -207,7 +209,8 @@ EXPORT cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* sym
     setCluster(asked, std::nullopt);
     applyAttributes(asked, config->attrs, config->numAttrs);
     require(launch.hasExplicitCluster, cudaErrorInvalidClusterSize);
-    *clusters = static_cast<int>(uint64_t{launch.blocksPerMultiprocessor} * gpu().properties.multiprocessors / launch.cluster.count());
+    *clusters = static_cast<int>(uint64_t{launch.blocksPerMultiprocessor} * gpu().properties.multiprocessors /
+                                 launch.cluster.count());
   });
 }
 

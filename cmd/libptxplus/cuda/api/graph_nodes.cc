@@ -26,7 +26,8 @@ void replaceWork(Node& node, Work work) {
   if (auto* kernel = std::get_if<KernelCall>(&work)) {
     const auto& previous = std::get<KernelCall>(node.work);
     if (previous.cooperative) makeCooperative(*kernel);
-    if (previous.launch.hasExplicitCluster && !kernel->launch.hasExplicitCluster) setCluster(*kernel, previous.launch.cluster);
+    if (previous.launch.hasExplicitCluster && !kernel->launch.hasExplicitCluster)
+      setCluster(*kernel, previous.launch.cluster);
     kernel->priority = previous.priority;
   }
   node.work = std::move(work);

@@ -35,10 +35,12 @@ void notePrivateCall(const void* caller) {
       ". The static CUDA runtime does that where it cannot be replaced, as in a file without symbols: build with "
       "nvcc --cudart shared, or do not strip. So do NVIDIA's closed libraries, which cannot be used";
   if (is("libcurand")) advice = "; in place of cuRAND's host API, use its device API (curand_kernel.h)";
-  for (const char* closed : {"libcublas", "libcudnn", "libcufft", "libcusparse", "libcusolver", "libcupti", "libnccl"}) {
+  for (const char* closed :
+       {"libcublas", "libcudnn", "libcufft", "libcusparse", "libcusolver", "libcupti", "libnccl"}) {
     if (is(closed)) advice = "; of NVIDIA's closed libraries, only cuBLAS's products of real matrices are supplied";
   }
-  reportFailure(name + " needs NVIDIA's private driver interface (cuGetExportTable), which cannot be simulated" + advice);
+  reportFailure(name + " needs NVIDIA's private driver interface (cuGetExportTable), which cannot be simulated" +
+                advice);
 }
 
 }  // namespace

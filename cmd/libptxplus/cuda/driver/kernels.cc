@@ -20,7 +20,13 @@ cudaError_t functionAttribute(int* value, CUfunction_attribute attribute, const 
                                                          a.binaryVersion,
                                                          a.cacheModeCA,
                                                          a.maxDynamicSharedSizeBytes,
-                                                         a.preferredShmemCarveout, a.clusterDimMustBeSet, a.requiredClusterWidth, a.requiredClusterHeight, a.requiredClusterDepth, a.nonPortableClusterSizeAllowed, a.clusterSchedulingPolicyPreference};
+                                                         a.preferredShmemCarveout,
+                                                         a.clusterDimMustBeSet,
+                                                         a.requiredClusterWidth,
+                                                         a.requiredClusterHeight,
+                                                         a.requiredClusterDepth,
+                                                         a.nonPortableClusterSizeAllowed,
+                                                         a.clusterSchedulingPolicyPreference};
   if (value == nullptr || static_cast<size_t>(attribute) >= values.size()) return cudaErrorInvalidValue;
   *value = values[attribute];
   return cudaSuccess;
@@ -38,11 +44,16 @@ cudaKernelNodeParams kernelNode(const CUDA_KERNEL_NODE_PARAMS_v2* p) {
 }
 
 // Runs a function of the runtime API that asks about a launch.
-CUresult askAbout(decltype(cudaOccupancyMaxActiveClusters)* ask, int* answer, CUfunction function, const CUlaunchConfig* c) {
+CUresult askAbout(decltype(cudaOccupancyMaxActiveClusters)* ask, int* answer, CUfunction function,
+                  const CUlaunchConfig* c) {
   return afterInit([&] {
     if (c == nullptr) return cudaErrorInvalidValue;
-    const cudaLaunchConfig_t config = {{c->gridDimX, c->gridDimY, c->gridDimZ}, {c->blockDimX, c->blockDimY, c->blockDimZ},
-        c->sharedMemBytes, c->hStream, reinterpret_cast<cudaLaunchAttribute*>(c->attrs), c->numAttrs};
+    const cudaLaunchConfig_t config = {{c->gridDimX, c->gridDimY, c->gridDimZ},
+                                       {c->blockDimX, c->blockDimY, c->blockDimZ},
+                                       c->sharedMemBytes,
+                                       c->hStream,
+                                       reinterpret_cast<cudaLaunchAttribute*>(c->attrs),
+                                       c->numAttrs};
     return ask(answer, function, &config);
   });
 }

@@ -42,20 +42,28 @@ EXPORT CUresult cuParamSetv(CUfunction function, int offset, void* value, unsign
   });
 }
 
-EXPORT CUresult cuParamSeti(CUfunction function, int offset, unsigned value) { return cuParamSetv(function, offset, &value, sizeof value); }
+EXPORT CUresult cuParamSeti(CUfunction function, int offset, unsigned value) {
+  return cuParamSetv(function, offset, &value, sizeof value);
+}
 
-EXPORT CUresult cuParamSetf(CUfunction function, int offset, float value) { return cuParamSetv(function, offset, &value, sizeof value); }
+EXPORT CUresult cuParamSetf(CUfunction function, int offset, float value) {
+  return cuParamSetv(function, offset, &value, sizeof value);
+}
 
 EXPORT CUresult cuLaunchGridAsync(CUfunction function, int width, int height, CUstream stream) {
   FunctionSettings kept;
   const CUresult status = changeSettings(function, [&](const FunctionSettings& settings) { kept = settings; });
   if (status != CUDA_SUCCESS) return status;
   size_t bytes = kept.arguments.size();
-  std::array<void*, 5> extra = {CU_LAUNCH_PARAM_BUFFER_POINTER, kept.arguments.data(), CU_LAUNCH_PARAM_BUFFER_SIZE, &bytes, CU_LAUNCH_PARAM_END};
-  return cuLaunchKernel(function, width, height, 1, kept.block.x, kept.block.y, kept.block.z, kept.dynamicShared, stream, nullptr, extra.data());
+  std::array<void*, 5> extra = {CU_LAUNCH_PARAM_BUFFER_POINTER, kept.arguments.data(), CU_LAUNCH_PARAM_BUFFER_SIZE,
+                                &bytes, CU_LAUNCH_PARAM_END};
+  return cuLaunchKernel(function, width, height, 1, kept.block.x, kept.block.y, kept.block.z, kept.dynamicShared,
+                        stream, nullptr, extra.data());
 }
 
-EXPORT CUresult cuLaunchGrid(CUfunction function, int width, int height) { return cuLaunchGridAsync(function, width, height, nullptr); }
+EXPORT CUresult cuLaunchGrid(CUfunction function, int width, int height) {
+  return cuLaunchGridAsync(function, width, height, nullptr);
+}
 
 EXPORT CUresult cuLaunch(CUfunction function) { return cuLaunchGrid(function, 1, 1); }
 

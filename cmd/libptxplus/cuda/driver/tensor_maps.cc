@@ -95,7 +95,8 @@ EXPORT CUresult cuTensorMapEncodeTiled(CUtensorMap* result, CUtensorMapDataType 
                                        CUtensorMapSwizzle swizzle, CUtensorMapL2promotion promotion,
                                        CUtensorMapFloatOOBfill fill) {
   return callAfterInit([&] {
-    TensorMap map = describe({type, axes, address, sizes, strides, steps, at(box), interleave, swizzle, promotion, fill});
+    TensorMap map =
+        describe({type, axes, address, sizes, strides, steps, at(box), interleave, swizzle, promotion, fill});
     for (unsigned axis = 1; axis < axes; axis++) {
       require(box[axis] - 1 < kLongestBoxSide);
       map.lastInBox[axis] = box[axis] - 1;
@@ -113,13 +114,15 @@ EXPORT CUresult cuTensorMapEncodeIm2col(CUtensorMap* result, CUtensorMapDataType
   constexpr unsigned kMostPixels = 1024;
   return callAfterInit([&] {
     require(axes >= 3 && pixels - 1 < kMostPixels && lowerCorner != nullptr && upperCorner != nullptr);
-    TensorMap map = describe({type, axes, address, sizes, strides, steps, channels, interleave, swizzle, promotion, fill});
+    TensorMap map =
+        describe({type, axes, address, sizes, strides, steps, channels, interleave, swizzle, promotion, fill});
     map.pixels = pixels;
     // The corners of all axes share 16 bits.
     const int bound = 1 << (16 / (axes - 2) - 1);
     for (unsigned i = 0; i < axes - 2; i++) {
       const auto [least, greatest] = std::minmax(lowerCorner[i], upperCorner[i]);
-      require(least >= -bound && greatest < bound && lowerCorner[i] < static_cast<int64_t>(sizes[1 + i]) + upperCorner[i]);
+      require(least >= -bound && greatest < bound &&
+              lowerCorner[i] < static_cast<int64_t>(sizes[1 + i]) + upperCorner[i]);
       map.lowerCorner[i] = static_cast<int16_t>(lowerCorner[i]);
       map.upperCorner[i] = static_cast<int16_t>(upperCorner[i]);
     }

@@ -18,13 +18,16 @@ int storageFile() {
 
 class Storage {
  public:
-  Storage(uint64_t bytes, const CUmemAllocationProp& properties) : bytes(bytes), offset(fileBytes_), properties(properties) {
-    require(bytes <= gpu().memory.freeBytes() && ftruncate(storageFile(), static_cast<off_t>(offset + bytes)) == 0, cudaErrorMemoryAllocation);
+  Storage(uint64_t bytes, const CUmemAllocationProp& properties)
+      : bytes(bytes), offset(fileBytes_), properties(properties) {
+    require(bytes <= gpu().memory.freeBytes() && ftruncate(storageFile(), static_cast<off_t>(offset + bytes)) == 0,
+            cudaErrorMemoryAllocation);
     fileBytes_ += bytes;
     gpu().memory.charge(static_cast<int64_t>(bytes));
   }
   ~Storage() {
-    fallocate(storageFile(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset), static_cast<off_t>(bytes));
+    fallocate(storageFile(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
+              static_cast<off_t>(bytes));
     gpuIfOpen()->memory.charge(-static_cast<int64_t>(bytes));
   }
   Storage(const Storage&) = delete;
@@ -78,14 +81,16 @@ void requireOwnDevice(const CUmemLocation& location) {
 
 }  // namespace
 
-EXPORT CUresult cuMemGetAllocationGranularity(size_t* bytes, const CUmemAllocationProp* properties, CUmemAllocationGranularity_flags /*which*/) {
+EXPORT CUresult cuMemGetAllocationGranularity(size_t* bytes, const CUmemAllocationProp* properties,
+                                              CUmemAllocationGranularity_flags /*which*/) {
   return callAfterInit([&] {
     requireOwnDevice(at(properties).location);
     at(bytes) = kGranule;
   });
 }
 
-EXPORT CUresult cuMemAddressReserve(CUdeviceptr* address, size_t bytes, size_t alignment, CUdeviceptr hint, unsigned long long flags) {
+EXPORT CUresult cuMemAddressReserve(CUdeviceptr* address, size_t bytes, size_t alignment, CUdeviceptr hint,
+                                    unsigned long long flags) {
   return callAfterInit([&] {
     require(address != nullptr && flags == 0 && (alignment & (alignment - 1)) == 0);
     requireGranules(0, bytes);
@@ -103,7 +108,8 @@ EXPORT CUresult cuMemAddressFree(CUdeviceptr address, size_t bytes) {
   });
 }
 
-EXPORT CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t bytes, const CUmemAllocationProp* properties, unsigned long long flags) {
+EXPORT CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t bytes, const CUmemAllocationProp* properties,
+                            unsigned long long flags) {
   return callAfterInit([&] {
     require(handle != nullptr && flags == 0);
     requireGranules(0, bytes);
@@ -131,17 +137,21 @@ EXPORT CUresult cuMemRetainAllocationHandle(CUmemGenericAllocationHandle* handle
   });
 }
 
-EXPORT CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp* properties, CUmemGenericAllocationHandle handle) {
+EXPORT CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp* properties,
+                                                       CUmemGenericAllocationHandle handle) {
   return callAfterInit([&] { at(properties) = virtualMemory().storage[pointerTo(handle)].properties; });
 }
 
-EXPORT CUresult cuMemMap(CUdeviceptr address, size_t bytes, size_t offset, CUmemGenericAllocationHandle handle, unsigned long long flags) {
+EXPORT CUresult cuMemMap(CUdeviceptr address, size_t bytes, size_t offset, CUmemGenericAllocationHandle handle,
+                         unsigned long long flags) {
   return callAfterInit([&] {
     VirtualMemory& all = virtualMemory();
     const std::shared_ptr<Storage>& storage = all.storage.share(pointerTo(handle));
     requireGranules(address, bytes);
-    require(flags == 0 && offset == 0 && bytes <= storage->bytes && isReserved({address, bytes}) && !hasMapping({address, bytes}));
-    const void* mapped = mmap(pointerTo(address), bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED_NOREPLACE, storageFile(), static_cast<off_t>(storage->offset));
+    require(flags == 0 && offset == 0 && bytes <= storage->bytes && isReserved({address, bytes}) &&
+            !hasMapping({address, bytes}));
+    const void* mapped = mmap(pointerTo(address), bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED_NOREPLACE,
+                              storageFile(), static_cast<off_t>(storage->offset));
     require(mapped == pointerTo(address), cudaErrorMemoryAllocation);
     all.mappings[address] = storage;
     all.mapped.add({address, bytes});
@@ -178,7 +188,8 @@ EXPORT CUresult cuMemGetAccess(unsigned long long* flags, const CUmemLocation* l
   return callAfterInit([&] {
     requireOwnDevice(at(location));
     require(virtualMemory().mapped.holds({address, 1}));
-    at(flags) = gpu().memory.find(address) != nullptr ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_NONE;
+    at(flags) =
+        gpu().memory.find(address) != nullptr ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_NONE;
   });
 }
 

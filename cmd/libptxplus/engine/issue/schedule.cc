@@ -102,7 +102,8 @@ void Schedule::issued(const InFlight& flight, const std::optional<Wait>& wait, C
     return result.lateness != kNever && result.start + result.instruction->unit->latency + result.lateness <= now;
   };
   results_.erase(std::remove_if(results_.begin(), results_.end(), hasCome), results_.end());
-  if (flight.instruction->followsControlBits && flight.instruction->unit->pipe < Pipe::memory && !flight.instruction->isWarpgroups()) {
+  if (flight.instruction->followsControlBits && flight.instruction->unit->pipe < Pipe::memory &&
+      !flight.instruction->isWarpgroups()) {
     results_.push_back({flight.id, flight.instruction, start, scheduled_, kNever});
   }
   scheduled_ += control.stall;

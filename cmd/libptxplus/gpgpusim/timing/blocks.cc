@@ -69,7 +69,8 @@ unsigned roomFor(const TimedLaunch& launch, shader_core_ctx& core) {
 bool hasRoom(shader_core_ctx* core, kernel_info_t& kernel) {
   if (!simulatorHasRoom(core, kernel)) return false;
   const TimedLaunch& launch = launches->of(kernel);
-  if (core->m_config->gpgpu_concurrent_kernel_sm && cores[core->m_sid].blocksOf(launch) >= launch.blocksOnCore) return false;
+  if (core->m_config->gpgpu_concurrent_kernel_sm && cores[core->m_sid].blocksOf(launch) >= launch.blocksOnCore)
+    return false;
   const uint64_t blocks = launch.grid->launch.cluster.count();
   if (blocks == 1 || launch.grid->startedBlocks % blocks != 0 || !kernel.running()) return true;
   uint64_t room = 0;

@@ -30,7 +30,7 @@ std::vector<CopyEngine::Sector> CopyEngine::sectorsOf(const std::vector<Range>& 
 }
 
 size_t CopyEngine::add(const BulkCopy& copy, const warp_inst_t& instruction, std::shared_ptr<Cluster> cluster,
-                     Cycle latency, Cycle remoteLatency) {
+                       Cycle latency, Cycle remoteLatency) {
   const Cycle start = cycleOf(gpu()) + latency;
   Cycle earliestEnd = start;
   if (copy.route == wire::Route::across) {

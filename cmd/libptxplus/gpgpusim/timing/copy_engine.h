@@ -18,7 +18,7 @@ class CopyEngine {
   // The copy of an instruction that is being issued. It starts after the latency, and one between blocks then takes
   // the remote latency. It returns the number of its requests.
   size_t add(const BulkCopy& copy, const warp_inst_t& instruction, std::shared_ptr<Cluster> cluster, Cycle latency,
-           Cycle remoteLatency);
+             Cycle remoteLatency);
   // Calls done once the warp's stores so far have ended.
   void afterStores(unsigned warp, std::function<void()> done);
 

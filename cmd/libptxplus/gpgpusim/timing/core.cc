@@ -106,7 +106,8 @@ void Core::placeBlock(TimedLaunch& launch, unsigned firstWarp) {
     launch.newestCluster->start(grid.startedBlocks / grid.launch.cluster.count());
   }
   grid.startedBlocks++;
-  const auto block = std::make_shared<ResidentBlock>(ResidentBlock{launch.newestCluster, *launch.newestCluster->blocks[rank], {}});
+  const auto block =
+      std::make_shared<ResidentBlock>(ResidentBlock{launch.newestCluster, *launch.newestCluster->blocks[rank], {}});
   block->block.multiprocessor = core_.get_sid();
   block->block.firstWarp = firstWarp;
   launch.kernel->increment_cta_id();
@@ -227,8 +228,14 @@ void Core::execute(warp_inst_t& instruction) {
   }
 
   const bool isLong = instruction.is_load() && !instruction.accessq_empty();
-  const Schedule::InFlight flight{instruction.get_uid(),       &decoded, &counters, now(), threads,
-                                  copiesAsynchronously(issue), isLong, isRemote(issue) ? grid.kernel.program.table.remoteLatency : 0};
+  const Schedule::InFlight flight{instruction.get_uid(),
+                                  &decoded,
+                                  &counters,
+                                  now(),
+                                  threads,
+                                  copiesAsynchronously(issue),
+                                  isLong,
+                                  isRemote(issue) ? grid.kernel.program.table.remoteLatency : 0};
   resident.schedule.issued(flight, issue.wait, pipes_.occupy(decoded, warp, now()));
   if (issue.copy) startCopy(instruction, *issue.copy, counters);
   if (issue.wait) beginWait(instruction, *issue.wait);
@@ -239,7 +246,8 @@ void Core::startCopy(const warp_inst_t& instruction, const BulkCopy& copy, SlotC
   const wire::Module& module = resident.launch->grid->kernel.program.table;
   resident.launch->requesters[instruction.pc] = &counters;
   const Cycle latency = module.units[resident.schedule.last().facts->unit].latency;
-  counters.globalTransactions += copyEngine_.add(copy, instruction, resident.block->cluster, latency, module.remoteLatency);
+  counters.globalTransactions +=
+      copyEngine_.add(copy, instruction, resident.block->cluster, latency, module.remoteLatency);
 }
 
 void Core::cycleAsynchronously() {

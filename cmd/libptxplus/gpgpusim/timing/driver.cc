@@ -122,7 +122,8 @@ TimedLaunch& Driver::begin(const Launch& launch, kernel_info_t& kernel) {
   timed.priority = launch.priority;
   timed.result.launch = launch.id;
   timed.result.timing.distorted = launch.dependsOnHost || launch.mayStartEarly;
-  if (launch.mayStartEarly) reportNotice("a dependent launch was timed as if it waited for the whole of the one before it");
+  if (launch.mayStartEarly)
+    reportNotice("a dependent launch was timed as if it waited for the whole of the one before it");
   timed.result.timing.startCycle = timing::cycleOf(simulator_);
   timed.result.timing.launchLatency = kernel.m_kernel_TB_latency;
   timed.powerAtStart = timing::powerSamples();

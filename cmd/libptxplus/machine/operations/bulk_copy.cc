@@ -35,7 +35,8 @@ TensorMap readMap(Execution e) {
   require(isValid, FaultKind::illegalInstruction, "the invalid tensor map");
   require(map.lastAxis + 1 == bulk.axes && (map.pixels != 0) == bulk.gathersPixels, FaultKind::illegalInstruction,
           "a copy of another rank or mode than that of the tensor map");
-  require(map.interleave == 0, FaultKind::unsupported, "an interleaved layout, which is not simulated, in the tensor map");
+  require(map.interleave == 0, FaultKind::unsupported,
+          "an interleaved layout, which is not simulated, in the tensor map");
   require(map.swizzle == 0 || rowBits == spanBits, FaultKind::unsupported,
           "a box that is narrower than its swizzle, which is not simulated, in the tensor map");
   return map;
@@ -77,8 +78,8 @@ void copyRow(Execution e, Copier& copier, const TensorMap& map, const Coordinate
   }
   const int64_t inside = std::max<int64_t>(end - first, 0);
   if (inside != width && map.fillsWithNaN != 0 && e.modifiers().bulk.route == wire::Route::load) {
-    badAddress(FaultKind::unsupported, firstOf(e.lanes()), "a fill with NaN, which is not simulated, beyond the tensor at",
-               map.address);
+    badAddress(FaultKind::unsupported, firstOf(e.lanes()),
+               "a fill with NaN, which is not simulated, beyond the tensor at", map.address);
   }
   if (map.countsNibbles != 0 && first % 2 != 0) {
     badAddress(FaultKind::misalignedAddress, firstOf(e.lanes()), "half a byte at", address);
@@ -142,10 +143,10 @@ void copyTensor(Execution e) {
   for (unsigned axis = 0; axis < kTensorAxes; axis++) start[axis] = static_cast<int32_t>(e.first(kCoordinates + axis));
   Copier copier(e, how, Copier::kChunkBytes << map.swizzle);
   if (how.bulk.gathersPixels) {
- copyPixels(e, copier, map, start);
-} else {
-copyBox(e, copier, map, start);
-}
+    copyPixels(e, copier, map, start);
+  } else {
+    copyBox(e, copier, map, start);
+  }
   copier.finish();
 }
 

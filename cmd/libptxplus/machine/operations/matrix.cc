@@ -169,7 +169,8 @@ template <class Element, class DecodeA, class DecodeB, class Dot>
   writeResults(e, results);
 }
 
-arithmetic::Factor factorOf(const Line<Factors>& line, const NumberType& type, const wire::Product& product, unsigned lane, unsigned k) {
+arithmetic::Factor factorOf(const Line<Factors>& line, const NumberType& type, const wire::Product& product,
+                            unsigned lane, unsigned k) {
   const unsigned inWord = 32 / type.width;
   const arithmetic::Factor factor = toFactor(formatOf(type), elementOf(type, line.words[k / inWord][lane], k % inWord));
   if (product.scales == 0) return factor;
@@ -177,7 +178,8 @@ arithmetic::Factor factorOf(const Line<Factors>& line, const NumberType& type, c
 }
 
 // One lane's sum by the exact routine.
-uint32_t dotExactly(const wire::Modifiers& how, const Line<Factors>& row, const Line<Factors>& column, uint32_t c, unsigned lane) {
+uint32_t dotExactly(const wire::Modifiers& how, const Line<Factors>& row, const Line<Factors>& column, uint32_t c,
+                    unsigned lane) {
   std::array<arithmetic::Factor, kMostTerms> a;
   std::array<arithmetic::Factor, kMostTerms> b;
   for (unsigned k = 0; k < how.product.depth; k++) {

@@ -1,5 +1,5 @@
-// ldmatrix, stmatrix, movmatrix and the operands of wgmma, in 8x8 matrices of 16-bit elements. In registers, lane 4r+n holds elements 2n and
-// 2n+1 of row r. In shared memory, row r of matrix m is at the address that lane 8m+r gives.
+// ldmatrix, stmatrix, movmatrix and the operands of wgmma, in 8x8 matrices of 16-bit elements. In registers, lane 4r+n
+// holds elements 2n and 2n+1 of row r. In shared memory, row r of matrix m is at the address that lane 8m+r gives.
 #include <cstring>
 
 #include "machine/memory.h"
@@ -30,7 +30,8 @@ Row widened(const Row& matrix, unsigned bits) {
     const Words firstBit = lane % kLanesInMatrixRow * 4 * bits;
     const Words word = lane - lane % kLanesInMatrixRow + firstBit / 32;
     const Words shift = firstBit % 32;
-    const Words four = pickedFrom(matrix.vectors, word) >> shift | pickedFrom(matrix.vectors, word + 1) << 1 << (31 - shift);
+    const Words four = pickedFrom(matrix.vectors, word) >> shift | pickedFrom(matrix.vectors, word + 1)
+                                                                       << 1 << (31 - shift);
     Words bytes{};
     for (unsigned n = 0; n < 4; n++) bytes |= (four >> n * bits & ((1U << bits) - 1)) << 8 * n;
     return bytes;
@@ -96,7 +97,8 @@ void loadFragment(Execution e) {
     for (unsigned row = 0; row < kMatrixRows; row++) {
       const uint32_t address = descriptor.rowOf(firstEight + tile % halves, tile / halves, row);
       if (address >= block.grid.sharedBytes) {
-        badAddress(FaultKind::illegalAddress, lane, "a matrix descriptor that leads to the illegal shared address", address);
+        badAddress(FaultKind::illegalAddress, lane, "a matrix descriptor that leads to the illegal shared address",
+                   address);
       }
       std::memcpy(&matrix[kLanesInMatrixRow * row], block.shared() + address, kMatrixRowBytes);
     }

@@ -5,23 +5,29 @@
 
 constexpr int kRounds = 64;
 
-#define EIGHT(n) "+f"(d[n]), "+f"(d[n + 1]), "+f"(d[n + 2]), "+f"(d[n + 3]), "+f"(d[n + 4]), "+f"(d[n + 5]), "+f"(d[n + 6]), "+f"(d[n + 7])
+#define EIGHT(n)                                                                                              \
+  "+f"(d[n]), "+f"(d[n + 1]), "+f"(d[n + 2]), "+f"(d[n + 3]), "+f"(d[n + 4]), "+f"(d[n + 5]), "+f"(d[n + 6]), \
+      "+f"(d[n + 7])
 #define THIRTY_TWO EIGHT(0), EIGHT(8), EIGHT(16), EIGHT(24)
 #define SIXTEEN_SUMS "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15"
 #define THIRTY_TWO_SUMS SIXTEEN_SUMS ",%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31"
 
-#define CHAIN(name, text) \
-  __global__ void __launch_bounds__(128, 1) name(float* out) { \
-    float d[32]; for (int i = 0; i < 32; i++) d[i] = out[i]; \
-    /* Every tile is the start of the dynamic shared memory. */ const u64 descriptor = 1024 / 16; \
-    const auto [a, b, c, e] = reinterpret_cast<uint4*>(out)[threadIdx.x % 2]; asm volatile("wgmma.fence.sync.aligned;" : THIRTY_TWO : "r"(a), "r"(b), "r"(c), "r"(e)); \
-    const long long begin = clock64(); \
-    _Pragma("unroll") for (int i = 0; i < 4 * kRounds; i++) { \
-      asm volatile("wgmma.mma_async.sync.aligned." text ";" : THIRTY_TWO : "l"(descriptor), "r"(a), "r"(b), "r"(c), "r"(e)); \
-    } \
+#define CHAIN(name, text)                                                                           \
+  __global__ void __launch_bounds__(128, 1) name(float* out) {                                      \
+    float d[32];                                                                                    \
+    for (int i = 0; i < 32; i++) d[i] = out[i];                                                     \
+    /* Every tile is the start of the dynamic shared memory. */ const u64 descriptor = 1024 / 16;   \
+    const auto [a, b, c, e] = reinterpret_cast<uint4*>(out)[threadIdx.x % 2];                       \
+    asm volatile("wgmma.fence.sync.aligned;" : THIRTY_TWO : "r"(a), "r"(b), "r"(c), "r"(e));        \
+    const long long begin = clock64();                                                              \
+    _Pragma("unroll") for (int i = 0; i < 4 * kRounds; i++) {                                       \
+      asm volatile("wgmma.mma_async.sync.aligned." text ";"                                         \
+                   : THIRTY_TWO                                                                     \
+                   : "l"(descriptor), "r"(a), "r"(b), "r"(c), "r"(e));                              \
+    }                                                                                               \
     asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" : THIRTY_TWO); \
-    out[0] = (clock64() - begin) / (4.0f * kRounds); \
-    for (int i = 0; i < 32; i++) out[1 + i] = d[i]; \
+    out[0] = (clock64() - begin) / (4.0f * kRounds);                                                \
+    for (int i = 0; i < 32; i++) out[1 + i] = d[i];                                                 \
   }
 
 CHAIN(described64, "m64n64k16.f32.f16.f16 " THIRTY_TWO_SUMS "}, %32, %32, 1, 1, 1, 0, 0")
@@ -41,7 +47,10 @@ __global__ void copyLessLoad(float* out, const u32* zeros) {
     for (int i = 0; i < kRounds && pass == 2; i++) {
       asm volatile(
           "mbarrier.arrive.expect_tx.shared.b64 _, [%2], 16;"
-          "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], 16, [%2];" ::"r"(sharedAddress(tile)), "l"(zeros + 32 * i), "r"(sharedAddress(&barrier)) : "memory");
+          "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], 16, [%2];" ::"r"(
+              sharedAddress(tile)),
+          "l"(zeros + 32 * i), "r"(sharedAddress(&barrier))
+          : "memory");
       awaitPhase(&barrier, (i + 1) % 2);
     }
     if (offset == 0) cycles[pass] = clock64() - begin;
@@ -68,7 +77,10 @@ __global__ void copyMuch(float* out, const u32* zeros) {
   expectBytes(&barrier, kCopies * kBytes);
   const long long begin = clock64();
   for (int i = 0; i < kCopies; i++) {
-    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(sharedAddress(tile)), "l"(zeros), "n"(kBytes), "r"(sharedAddress(&barrier)) : "memory");
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
+                     sharedAddress(tile)),
+                 "l"(zeros), "n"(kBytes), "r"(sharedAddress(&barrier))
+                 : "memory");
   }
   awaitPhase(&barrier);
   *out = float(kCopies * kBytes) / (clock64() - begin);

@@ -43,7 +43,8 @@ TEST(tensorMapsAreChecked) {
   const cuuint32_t steps[] = {1, 1, 1};
   const auto tiled = [&](int* address, cuuint64_t stride, cuuint32_t width, CUtensorMapSwizzle swizzle) {
     const cuuint32_t box[] = {width, 8};
-    return cuTensorMapEncodeTiled(&map, CU_TENSOR_MAP_DATA_TYPE_INT32, 2, address, sizes, &stride, box, steps, {}, swizzle, {}, {});
+    return cuTensorMapEncodeTiled(&map, CU_TENSOR_MAP_DATA_TYPE_INT32, 2, address, sizes, &stride, box, steps, {},
+                                  swizzle, {}, {});
   };
   OK(tiled(tensor, 64, 16, CU_TENSOR_MAP_SWIZZLE_64B));
   INVALID(tiled(tensor + 1, 64, 16, {}));
@@ -57,7 +58,8 @@ TEST(tensorMapsAreChecked) {
 
   const auto pixels = [&](int lower, int upper) {
     const cuuint64_t strides[] = {64, 512};
-    return cuTensorMapEncodeIm2col(&map, CU_TENSOR_MAP_DATA_TYPE_INT32, 3, tensor, sizes, strides, &lower, &upper, 16, 32, steps, {}, {}, {}, {});
+    return cuTensorMapEncodeIm2col(&map, CU_TENSOR_MAP_DATA_TYPE_INT32, 3, tensor, sizes, strides, &lower, &upper, 16,
+                                   32, steps, {}, {}, {}, {});
   };
   OK(pixels(-1, -1));
   INVALID(pixels(4, -4));
