@@ -179,7 +179,8 @@ void connectCores(std::vector<timing::Core>& all) {
   if ((policy != "lrr" && policy != "gto") || !config.perfect_inst_const_cache || config.mem_unit_ports != 1) return;
   for (Core& core : all) states.emplace_back().core = &core;
   simulatorSchedule = redirect("_ZN14scheduler_unit5cycleEv", &schedule);
-  simulatorOrder = redirect(policy == "lrr" ? "_ZN13lrr_scheduler11order_warpsEv" : "_ZN13gto_scheduler11order_warpsEv", &order);
+  simulatorOrder =
+      redirect(policy == "lrr" ? "_ZN13lrr_scheduler11order_warpsEv" : "_ZN13gto_scheduler11order_warpsEv", &order);
   simulatorFetch = redirect("_ZN15shader_core_ctx5fetchEv", &fetch);
   simulatorReadOperands = redirect("_ZN15shader_core_ctx13read_operandsEv", &readOperands);
   simulatorExecute = redirect("_ZN15shader_core_ctx7executeEv", &execute);
