@@ -20,7 +20,7 @@ const (
 	worthEstimating = 50_000
 	// unmodelled is the share by which any estimate may be off for causes that no profile shows.
 	unmodelled = 0.015
-	// unlikeness is the share of a distance between two demands that may show as error.
+	// unlikeness is the share of a change in the mix of demands, within a launch, that may show as error.
 	unlikeness = 0.5
 	// The steady part of a replay is cut into so many batches, and Student's t gives 95% for their mean.
 	batches   = 4

@@ -17,9 +17,11 @@ import (
 const (
 	// A launch is timed if no representative is nearer than this.
 	farthest = 0.35
-	// A launch is also timed once its nearest representative stands for this many times its own cost, which shows
-	// whether launches that seem alike are.
-	retimeAfter = 200
+	// Launches that seem the same are taken to be this far apart, so that in time they are checked too.
+	leastGap = 0.005
+	// crowding is the gap between a launch that uses one multiprocessor and one that gives all of them the same work.
+	// They ask the same of each multiprocessor, but only the second contends for what those share.
+	crowding = 0.25
 )
 
 // Launch is the figures of a launch, which are measured unless it has an Interval.
@@ -32,10 +34,27 @@ type Launch struct {
 // representative is a launch that has been replayed.
 type representative struct {
 	estimate
-	demand   demand
+	outline
 	requests float64
-	// cost is the instructions that were timed, and standsFor those of the launches since for which it was the nearest.
-	cost, standsFor float64
+	// cost is the instructions that were timed. doubt is those of the launches for which it has stood since, each
+	// weighted by its gap. Once the doubt exceeds the cost, timing another is worth its while.
+	cost, doubt float64
+}
+
+// outline is what tells two launches of a kind apart.
+type outline struct {
+	demand demand
+	// spread is the share of the multiprocessors that get a block.
+	spread float64
+}
+
+func outlineOf(l launch) outline {
+	return outline{l.demand(), min(1, l.blocks()/float64(l.gpu.Multiprocessors))}
+}
+
+// gap is the share by which an estimate of one launch from the other may be off.
+func gap(a, b outline) float64 {
+	return distance(a.demand, b.demand) + crowding*math.Abs(a.spread-b.spread)
 }
 
 // kind is what launches must share to be compared.
@@ -50,8 +69,8 @@ func kindOf(f wire.LaunchFigures) kind { return kind{f.Kernel, f.Block, f.Shared
 // record is a launch, with its figures if it was replayed.
 type record struct {
 	launch
-	demand demand
-	own    *estimate
+	outline outline
+	own     *estimate
 }
 
 // Sampler is for the launches of one process.
@@ -71,23 +90,21 @@ func New(gpu wire.Properties) *Sampler {
 // nearest sorts the representatives of a launch's kind.
 func (s *Sampler) nearest(r record) []*representative {
 	return slices.SortedStableFunc(slices.Values(s.representatives[kindOf(r.Figures)]), func(a, b *representative) int {
-		return cmp.Compare(distance(a.demand, r.demand), distance(b.demand, r.demand))
+		return cmp.Compare(gap(a.outline, r.outline), gap(b.outline, r.outline))
 	})
 }
 
 // Profiled takes a launch that has run without timing.
 func (s *Sampler) Profiled(profile *wire.LaunchProfile) wire.Plan {
 	l := launch{profile, &s.gpu}
-	r := record{launch: l, demand: l.demand()}
+	r := record{launch: l, outline: outlineOf(l)}
 	near := s.nearest(r)
-	if len(near) > 0 && distance(near[0].demand, r.demand) <= farthest {
-		near[0].standsFor += l.instructions()
-		if near[0].standsFor <= retimeAfter*near[0].cost {
+	if len(near) > 0 && gap(near[0].outline, r.outline) <= farthest {
+		near[0].doubt += l.instructions() * (gap(near[0].outline, r.outline) + leastGap)
+		if near[0].doubt <= near[0].cost {
 			s.keep(r)
 			return wire.Plan{Cycles: interpolate(r, near).Timing.Cycles}
 		}
-		// The next check comes after ten times as long.
-		near[0].cost *= 10
 	}
 	s.replay = &replay{launch: l}
 	return wire.Plan{TimeUntil: s.replay.nextStop()}
@@ -119,20 +136,30 @@ func (s *Sampler) Reached(checkpoint *wire.Checkpoint) (wire.Plan, error) {
 	if !isEnough {
 		return wire.Plan{TimeUntil: r.nextStop()}, nil
 	}
-	done := record{r.launch, r.demand(), &e}
+	done := record{r.launch, outlineOf(r.launch), &e}
 	added := &representative{
 		estimate: e,
-		demand:   done.demand,
+		outline:  done.outline,
 		requests: r.requests(),
 		cost:     float64(latest.WarpInstructions),
 	}
-	if near := s.nearest(done); len(near) > 0 && distance(near[0].demand, done.demand) <= farthest {
+	if near := s.nearest(done); len(near) > 0 && gap(near[0].outline, done.outline) <= farthest {
+		near[0].cost *= patienceAfter(interpolate(done, near), e)
 		added.cost = max(added.cost, near[0].cost)
 	}
 	s.representatives[kindOf(r.Figures)] = append(s.representatives[kindOf(r.Figures)], added)
 	s.keep(done)
 	s.replay = nil
 	return wire.Plan{Cycles: e.Timing.Cycles}, nil
+}
+
+// patienceAfter is how many times longer to wait for the next check, once an estimate has been checked.
+func patienceAfter(estimated, timed estimate) float64 {
+	const ifRight, ifWrong = 10, 2
+	if math.Abs(float64(estimated.Timing.Cycles)/float64(timed.Timing.Cycles)-1) <= certain {
+		return ifRight
+	}
+	return ifWrong
 }
 
 // interpolate estimates a launch from the representatives of its kind, the nearest first.
@@ -143,15 +170,16 @@ func interpolate(r record, near []*representative) estimate {
 	var guesses, weights []float64
 	var margins float64
 	for _, rep := range near {
-		factor := r.demand.total() / rep.demand.total()
-		weight := math.Pow(distance(rep.demand, r.demand)+alike, -2)
+		factor := r.outline.demand.total() / rep.demand.total()
+		weight := math.Pow(gap(rep.outline, r.outline)+alike, -2)
 		guesses = append(guesses, float64(rep.Timing.Cycles-rep.Timing.LaunchLatency)*factor)
 		weights = append(weights, weight)
 		margins += weight * rep.margin * factor
 	}
 	mean, deviation := stat.PopMeanStdDev(guesses, weights)
 	e.Timing.Cycles = e.Timing.LaunchLatency + int64(math.Round(mean))
-	unlike := unlikeness * distance(near[0].demand, r.demand) * mean
+	// What only one of the two demands may hide behind other work and cost nothing, so the whole gap may be error.
+	unlike := gap(near[0].outline, r.outline) * mean
 	e.margin = margins/floats.Sum(weights) + math.Hypot(2*deviation, unlike) + unmodelled*mean
 	return e
 }

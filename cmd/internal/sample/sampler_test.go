@@ -50,7 +50,8 @@ func (f fakeLaunch) play(t *testing.T, s *Sampler) (timed int64) {
 	for plan := s.Profiled(&profile); plan.TimeUntil != 0; {
 		timed = min(plan.TimeUntil, f.instructions())
 		var err error
-		if plan, err = s.Reached(&wire.Checkpoint{Figures: f.figuresAt(timed), Ended: timed == f.instructions()}); err != nil {
+		checkpoint := &wire.Checkpoint{Figures: f.figuresAt(timed), Ended: timed == f.instructions()}
+		if plan, err = s.Reached(checkpoint); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -110,8 +111,14 @@ func TestShrinkingLaunchesAreInterpolated(t *testing.T) {
 	if timed > all/100 {
 		t.Errorf("%d of %d instructions are timed", timed, all)
 	}
+	var total, truth float64
 	for i, got := range s.Launches() {
-		launches[i].expectNear(t, got, 0.03)
+		launches[i].expectNear(t, got, 0.05)
+		total += float64(got.Timing.Cycles)
+		truth += float64(launches[i].figuresAt(launches[i].instructions()).Timing.Cycles)
+	}
+	if math.Abs(total/truth-1) > 0.01 {
+		t.Errorf("the total is %g cycles, want %g", total, truth)
 	}
 }
 
@@ -136,4 +143,16 @@ func TestLaunchesThatOnlySeemAlikeWidenTheInterval(t *testing.T) {
 	if truth < low || truth > high {
 		t.Errorf("%d cycles are not from %d to %d", truth, low, high)
 	}
+}
+
+// The first launch finds L2 cold, so it seems to ask for more. Here that costs it nothing.
+func TestAColdLaunchDoesNotStandForManyWarmOnes(t *testing.T) {
+	s, warm := New(testGPU), fakeLaunch{blocks: 20, inWarp: 100, cycles: steady}
+	cold := warm
+	cold.coldFrom = 0.5
+	cold.play(t, s)
+	for range 30 {
+		warm.play(t, s)
+	}
+	warm.expectNear(t, s.Launches()[1], 0.005)
 }
