@@ -1,4 +1,4 @@
-// Reads a word from each cache line of a 256 KiB table, four times. Whether later passes hit depends on L2's size.
+// Reads a word from each cache line of a 256 KiB table, four times. Whether later passes hit depends on L1's size.
 #include <cstdio>
 
 constexpr int lines = 2048, wordsInLine = 32, passes = 4, threads = 32;
@@ -6,7 +6,7 @@ constexpr int lines = 2048, wordsInLine = 32, passes = 4, threads = 32;
 __global__ void reuse(const int* table, int* sums) {
   int sum = 0;
 #pragma unroll 1
-  for (int i = threadIdx.x; i < passes * lines; i += threads) sum += __ldcg(&table[i % lines * wordsInLine]);
+  for (int i = threadIdx.x; i < passes * lines; i += threads) sum += table[i % lines * wordsInLine];
   sums[threadIdx.x] = sum;
 }
 
