@@ -132,10 +132,11 @@ func (t *Translator) extract(ctx context.Context, im *image, m member, directory
 	return filepath.Join(directory, m.name), err
 }
 
-// newest returns the member of the newest architecture among those that suit.
+// newest returns the member of the newest architecture among those that suit. It prefers sm_90a to sm_90, since a
+// library that has both, as PyTorch does, leaves the kernels that need sm_90a's features empty in the other.
 func (im *image) newest(suits func(member) bool) (best member, found bool) {
 	for _, m := range im.members {
-		if suits(m) && (!found || m.arch > best.arch || m.arch == best.arch && best.specific && !m.specific) {
+		if suits(m) && (!found || m.arch > best.arch || m.arch == best.arch && m.specific && !best.specific) {
 			best, found = m, true
 		}
 	}

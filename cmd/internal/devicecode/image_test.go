@@ -20,7 +20,11 @@ func TestChooseAsADriverWould(t *testing.T) {
 		{"sm_70.cubin sm_75.cubin sm_75.ptx sm_80.cubin", 75, true, "sm_75.cubin"},
 		{"sm_80.cubin sm_86.cubin sm_89.ptx", 89, true, "sm_86.cubin"},
 		{"sm_86.cubin sm_52.ptx sm_75.ptx sm_90.ptx", 80, true, "sm_75.ptx"},
-		{"sm_90a.cubin sm_90.cubin", 90, true, "sm_90.cubin"},
+		// PyTorch adds sm_90a beside sm_90 for the files whose kernels work only with it.
+		{"sm_90.cubin sm_90a.cubin", 90, true, "sm_90a.cubin"},
+		{"sm_90a.cubin sm_90.cubin", 90, true, "sm_90a.cubin"},
+		{"sm_90.ptx sm_90a.ptx", 90, true, "sm_90a.ptx"},
+		{"sm_90.ptx sm_90a.cubin sm_90a.ptx", 100, true, "sm_90.ptx"},
 		{"sm_90a.cubin", 90, true, "sm_90a.cubin"},
 		{"sm_90a.ptx", 100, true, "error: has PTX for sm_90, but sm_100 is simulated"},
 		{"sm_75.cubin", 80, true, "error: nvcc -arch=sm_80"},
