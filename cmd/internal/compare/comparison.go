@@ -146,6 +146,9 @@ func (c *Comparison) compare(base *stats, run Run) result {
 	default:
 		r.total.speedUp = speedUpOf(&r.before, &r.after, doubtful)
 	}
+	if run.stats.untimedStandIns {
+		r.total.notes = append(r.total.notes, "its total leaves out the stand-ins for cuBLAS that were not timed")
+	}
 	return r
 }
 

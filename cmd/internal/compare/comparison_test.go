@@ -61,6 +61,7 @@ func contains(t *testing.T, text string, parts ...string) {
 
 func TestSpeedUps(t *testing.T) {
 	f, g := kernel("f", 300, ""), kernel("g", 100, "")
+	standIn := func(cycles int) string { return kernel("s", cycles, `, "stand_in": true`) }
 	clocks := func(text string) string {
 		return `, "processes": [{"options": {"gpgpu_clock_domains": "` + text + `"}}]`
 	}
@@ -92,6 +93,11 @@ func TestSpeedUps(t *testing.T) {
 		{"distorted baseline", file("", kernel("f", 600, `, "timing_distorted": true`)), file("", f),
 			"2.000!", "2.000!", "in the baseline is not representative"},
 		{"modes", file("", f), file(`, "mode": "ptx"`, f), "1.000!", "1.000!", "it ran PTX, and the baseline SASS"},
+		{"cold", file("", f), file(`, "cold": true`, f), "1.000!", "1.000!", "and the baseline had -cold"},
+		{"both cold", file(`, "cold": true`, f), file(`, "cold": true`, f), "1.000", "1.000", ""},
+		{"timed stand-in", file("", f, standIn(100)), file("", f, standIn(100)),
+			"1.000!", "1.000", "s: it is a stand-in"},
+		{"untimed stand-in", file("", f, standIn(0)), file("", f, standIn(0)), "1.000", "1.000", "total leaves out"},
 		{"rejected", file("", f), file(`, "processes": [{"rejected_launches": [{"launches": 1}]}]`, f),
 			"1.000!", "1.000!", "were rejected"},
 		{"notice", file("", f), file(`, "notices": ["-x has no effect"]`, f), "1.000", "1.000", "2: -x has no effect"},

@@ -36,6 +36,9 @@ func doubts(base, run *stats) (found []string) {
 	if base.Scoreboard != run.Scoreboard {
 		found = append(found, "only one of it and the baseline had -scoreboard")
 	}
+	if base.Cold != run.Cold {
+		found = append(found, "only one of it and the baseline had -cold")
+	}
 	lacksTime := func(k kernelStats) bool { return k.Microseconds <= 0 }
 	inCycles := slices.ContainsFunc(base.Kernels, lacksTime) || slices.ContainsFunc(run.Kernels, lacksTime)
 	before, _ := strconv.ParseFloat(base.coreClock(), 64)
@@ -57,6 +60,9 @@ func kernelDoubts(before, after *figures, launchedBefore, launchedAfter []launch
 		found = append(found, "its timing is not representative")
 	} else if before.distorted {
 		found = append(found, "its timing in the baseline is not representative")
+	}
+	if before.standIn || after.standIn {
+		found = append(found, "it is a stand-in, and a GPU would run other code")
 	}
 	// A sample may list only some of the launches that it stands for.
 	if len(launchedBefore) != len(launchedAfter) {

@@ -39,6 +39,7 @@ type figures struct {
 	// unbounded is set if a part is estimated without an interval.
 	estimated, unbounded bool
 	distorted, cutShort  bool
+	standIn              bool
 	counters             map[string]float64
 }
 
@@ -51,6 +52,7 @@ func (f *figures) add(other *figures) {
 	f.unbounded = f.unbounded || other.unbounded
 	f.distorted = f.distorted || other.distorted
 	f.cutShort = f.cutShort || other.cutShort
+	f.standIn = f.standIn || other.standIn
 	if f.counters == nil {
 		f.counters = map[string]float64{}
 	}
@@ -63,7 +65,7 @@ func (k kernelStats) figures() *figures {
 	f := &figures{
 		launches: k.Launches, cycles: interval{k.Cycles, k.Cycles, k.Cycles}, cyclesOnly: k.Microseconds <= 0,
 		estimated: k.Estimated, unbounded: k.Estimated && k.Interval == nil,
-		distorted: k.Distorted, cutShort: k.CutShort,
+		distorted: k.Distorted, cutShort: k.CutShort, standIn: k.StandIn,
 		counters: map[string]float64{
 			instructionsCounter: k.WarpInstructions,
 			"l1_accesses":       k.L1Accesses,
@@ -103,7 +105,7 @@ func (s *stats) kernels() map[string]*figures {
 	return byName
 }
 
-// launches gives each kernel's by their numbers, since the order of their ends depends on the timing.
+// launches gives each kernel's launches, sorted by number, since the order in which they end depends on the timing.
 func (s *stats) launches() map[string][]launchStats {
 	sorted := slices.SortedFunc(slices.Values(s.Launches), func(a, b launchStats) int {
 		return cmp.Or(cmp.Compare(a.Number, b.Number),

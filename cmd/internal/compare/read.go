@@ -28,12 +28,16 @@ type stats struct {
 	Mode       string         `json:"mode"`
 	Functional bool           `json:"functional"`
 	Scoreboard bool           `json:"scoreboard"`
+	Cold       bool           `json:"cold"`
 	Finished   bool           `json:"finished"`
 	CutShort   bool           `json:"cut_short"`
 	Notices    []string       `json:"notices"`
 	Processes  []processStats `json:"processes"`
 	Kernels    []kernelStats  `json:"kernels"`
 	Launches   []launchStats  `json:"launches"`
+
+	// untimedStandIns tells that Kernels had stand-ins without cycles, which have been taken out.
+	untimedStandIns bool
 }
 
 type processStats struct {
@@ -121,7 +125,7 @@ func readSweep(directory string, amongOthers bool) ([]Run, error) {
 	return runs, nil
 }
 
-// read fails for what is no -stats file. One without cycles is only marked.
+// read fails if the path is not a -stats file. A file without cycles only makes the run unusable.
 func (r *Run) read(path string) error {
 	text, err := os.ReadFile(path)
 	if err != nil {
@@ -130,7 +134,9 @@ func (r *Run) read(path string) error {
 	if err := json.Unmarshal(text, &r.stats); err != nil {
 		return fmt.Errorf("%s: is not a -stats file: %w", path, err)
 	}
-	r.stats.Kernels = slices.DeleteFunc(r.stats.Kernels, func(k kernelStats) bool { return k.StandIn && k.Cycles == 0 })
+	isUntimedStandIn := func(k kernelStats) bool { return k.StandIn && k.Cycles == 0 }
+	r.stats.untimedStandIns = slices.ContainsFunc(r.stats.Kernels, isUntimedStandIn)
+	r.stats.Kernels = slices.DeleteFunc(r.stats.Kernels, isUntimedStandIn)
 	switch s := r.stats; {
 	case s.Mode == "" || s.Kernels == nil:
 		return fmt.Errorf("%s: is not a -stats file: it has no mode or no kernels", path)
