@@ -22,13 +22,15 @@ func gpus(args []string) error {
 	if c.NArg() == 0 {
 		return listGPUs()
 	}
-	read := gpu.Text
-	if *asConfiguration {
-		read = gpu.ConfigurationText
-	}
-	text, err := read(c.Arg(0))
+	description, err := gpu.Describe(c.Arg(0))
 	if err != nil {
 		return err
+	}
+	text := description.Text()
+	if *asConfiguration {
+		if text, err = description.ConfigurationText(); err != nil {
+			return err
+		}
 	}
 	_, err = fmt.Print(text)
 	return err

@@ -94,6 +94,8 @@ func (f Facts) checkTogether() error {
 		return fmt.Errorf("l2_latency must be at least %d more than l1_latency", l2Stages)
 	case f.L2FarLatency.Value != 0 && f.L2FarLatency.Value < f.L2Latency.Value:
 		return errors.New("l2_far_latency must be at least l2_latency")
+	case !isFetchSize(f.L2FetchBytes.Value):
+		return errors.New("l2_fetch_bytes must be 32, 64 or 128")
 	case f.dramQueueCycles() < 0:
 		return errors.New("dram_latency leaves too little time for DRAM's own commands after L2's latency")
 	}
@@ -169,18 +171,14 @@ func (d *Description) configuration() *Configuration {
 	return &Configuration{GPU: d.Name, Directory: ".", options: options}
 }
 
-// ConfigurationText returns a GPU as the text of a gpgpusim.config.
-func ConfigurationText(name string) (string, error) {
-	d, err := Describe(name)
-	if err != nil {
-		return "", err
-	}
+// ConfigurationText returns the GPU as the text of a gpgpusim.config.
+func (d *Description) ConfigurationText() (string, error) {
 	c := d.configuration()
 	var simulators, ours []string
 	for _, option := range c.options {
 		value := c.value(option.Name)
 		if strings.ContainsAny(value, "#\"\r\n") {
-			return "", fmt.Errorf("%s: a gpgpusim.config cannot hold the value of %s", name, option.Name)
+			return "", fmt.Errorf("%s: a gpgpusim.config cannot hold the value of %s", d.Name, option.Name)
 		}
 		if strings.ContainsAny(value, " \t") {
 			value = `"` + value + `"`

@@ -3,6 +3,7 @@ package gpu
 // Reads the files that describe GPUs.
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -27,17 +28,19 @@ type Description struct {
 	PowerModel string `toml:"power_model"`
 	// Validation is nil unless the GPU's cycles have been compared with hardware's.
 	Validation *Validation
-	// Sources are by the keys that facts and options name them by.
+	// Sources has a citation for each key that a fact or an option gives as its source.
 	Sources map[string]string
 	Facts   Facts
 	// Options are the simulator's own. They take the place of those that follow from the facts.
 	Options map[string]Sourced[string]
+
+	text string
 }
 
 // Validation is the result of comparing a GPU with hardware.
 type Validation struct {
 	ErrorPercent float64 `toml:"error_percent"`
-	// On says over what the error is a mean.
+	// On names what was measured, such as "81 kernels".
 	On string
 }
 
@@ -79,10 +82,13 @@ func parseDescription(text string) (*Description, error) {
 	if _, err := toml.Decode(text, &version); err != nil {
 		return nil, err
 	}
+	if version.Format == 0 {
+		return nil, fmt.Errorf("lacks the line format = %d, with which a GPU's file starts", descriptionFormat)
+	}
 	if version.Format != descriptionFormat {
 		return nil, fmt.Errorf("has format = %d, and this release reads format = %d", version.Format, descriptionFormat)
 	}
-	d := &Description{}
+	d := &Description{text: text}
 	keys, err := toml.Decode(text, d)
 	if err != nil {
 		return nil, err
@@ -94,7 +100,7 @@ func parseDescription(text string) (*Description, error) {
 		return nil, fmt.Errorf("arch must be an architecture from %s on, not %q", oldestDescribed, d.Arch)
 	}
 	if d.Name == "" {
-		return nil, fmt.Errorf("has no name")
+		return nil, errors.New("has no name")
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.Options)) {
 		if err := d.checkSource(name, d.Options[name].Source); err != nil {
@@ -135,6 +141,9 @@ func (d *Description) checkFacts() error {
 func keyOf(field reflect.StructField) (key string, isOptional bool) {
 	return strings.CutSuffix(field.Tag.Get("toml"), ",optional")
 }
+
+// Text is the file that the description was read from.
+func (d *Description) Text() string { return d.text }
 
 // Architecture is that of the machine code which the GPU runs.
 func (d *Description) Architecture() instlist.Arch {

@@ -2,8 +2,8 @@ package gpu
 
 import (
 	"fmt"
+	"maps"
 	"os"
-	"reflect"
 	"strings"
 	"testing"
 
@@ -43,7 +43,11 @@ func TestGPUsHaveTheShapesThatCUDAReports(t *testing.T) {
 
 func TestAPrintedConfigurationIsTheSameGPU(t *testing.T) {
 	for _, name := range append(namesOfGPUs(), storedGPU) {
-		text, err := ConfigurationText(name)
+		description, err := Describe(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		text, err := description.ConfigurationText()
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -67,6 +71,8 @@ func TestAGPUFileIsChecked(t *testing.T) {
 	}
 	for edit, want := range map[[2]string]string{
 		{"format = 1", "format = 2"}:                   "format = 2",
+		{"format = 1", ""}:                             "lacks the line format = 1",
+		{"value = 64", "value = 16"}:                   "l2_fetch_bytes must be",
 		{"l1_latency ", "l1_latence "}:                 "unknown key facts.l1_latence",
 		{`30, source = "test"`, `30, source = "none"`}: "l1_latency needs a source",
 		{"dram_latency ", "#"}:                         "needs dram_latency",
@@ -83,7 +89,7 @@ func TestAGPUFileIsChecked(t *testing.T) {
 	}
 	clean, _ := parseDescription(string(stored))
 	saved, err := parseDescription("\ufeff" + strings.ReplaceAll(string(stored), "\n", " \r\n\r\n"))
-	if err != nil || !reflect.DeepEqual(clean, saved) {
+	if err != nil || saved.Facts != clean.Facts || !maps.Equal(saved.Options, clean.Options) {
 		t.Errorf("as another editor saves it: %v", err)
 	}
 }

@@ -55,8 +55,13 @@ func (c *Configuration) Machine() (machine wire.Machine, err error) {
 		}
 		*field = uint32(value)
 	}
-	if bytes := machine.FetchBytes; bytes != 0 && bytes != sectorBytes && bytes != 2*sectorBytes && bytes != lineBytes {
-		return machine, fmt.Errorf("-%s takes 32, 64 or 128, not %d", fetchBytesOption, bytes)
+	if !isFetchSize(float64(machine.FetchBytes)) {
+		return machine, fmt.Errorf("-%s takes 32, 64 or 128, not %d", fetchBytesOption, machine.FetchBytes)
 	}
 	return machine, nil
+}
+
+// isFetchSize reports whether L2 can read that many bytes for a miss. 0 means that the size is not given.
+func isFetchSize(bytes float64) bool {
+	return bytes == 0 || bytes == sectorBytes || bytes == 2*sectorBytes || bytes == lineBytes
 }

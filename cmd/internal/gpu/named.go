@@ -63,8 +63,7 @@ func namesOfGPUs() (names []string) {
 	return names
 }
 
-// Text returns the file of one of our GPUs, by its name in any case, or else the file at that path.
-func Text(name string) (string, error) {
+func readGPUFile(name string) (string, error) {
 	if text, err := namedFiles.ReadFile("named/" + strings.ToUpper(name) + ".toml"); err == nil {
 		return string(text), nil
 	}
@@ -75,9 +74,9 @@ func Text(name string) (string, error) {
 	return string(text), err
 }
 
-// Describe reads what Text returns.
+// Describe reads one of our GPUs, by its name in upper or lower case, or else the file at that path.
 func Describe(name string) (*Description, error) {
-	text, err := Text(name)
+	text, err := readGPUFile(name)
 	if err != nil {
 		return nil, err
 	}
