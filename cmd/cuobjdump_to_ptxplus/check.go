@@ -29,14 +29,21 @@ type kernelReport struct {
 	reasons []string
 }
 
-func check(args []string) error {
-	c := newCommand("check [-arch sm_NN] [-json] INPUT...")
-	asJSON := c.Bool("json", false, "print JSON")
-	if err := c.parseInputs(args); err != nil {
+const checkDescription = `List each kernel with its instructions of SASS and of PTXPlus, or with the reasons why it
+cannot be converted.
+` + inputsDescription
+
+func checkCommand(args []string) error {
+	c := newCommand("check [-arch sm_NN] [-json] INPUT...", checkDescription)
+	var request program.Request
+	c.archVar(&request.Arch, archOfInputsUsage)
+	asJSON := c.Bool("json", false, "print JSON instead of a table")
+	if err := c.parseWithInputs(args); err != nil {
 		return err
 	}
+	request.Paths = c.Args()
 	kernels := []kernelReport{}
-	err := translateInputs(program.Request{Paths: c.Args(), Arch: c.arch}, func(m program.Module) error {
+	err := translateInputs(request, func(m program.Module) error {
 		for i := range m.Kernels {
 			kernels = append(kernels, describe(m, &m.Kernels[i]))
 		}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"flag"
 	"io"
 	"os"
 	"path/filepath"
@@ -11,14 +10,15 @@ import (
 	"cuobjdump_to_ptxplus/cmd/internal/output"
 )
 
+const compareDescription = `Show each run's speed-up over the first, and the counters that moved most.
+An INPUT is a file from run -stats, or a sweep's directory.`
+
 func compareCommand(args []string) error {
-	c := &command{FlagSet: flag.NewFlagSet(name, flag.ContinueOnError)}
-	c.synopsis = "compare [options] INPUT...\nAn INPUT is a -stats file or a sweep's directory. " +
-		"The first run is the baseline."
+	c := newCommand("compare [options] INPUT...", compareDescription)
 	csv := c.String("csv", "", "write all figures to `FILE` as CSV")
-	svg := c.String("svg", "", "plot the speed-ups in `FILE`")
+	svg := c.String("svg", "", "plot the speed-ups in `FILE` as SVG")
 	top := c.Int("top", 3, "show the `N` counters and the N stalls that moved most in each run")
-	if err := c.parseInputs(args); err != nil {
+	if err := c.parseWithInputs(args); err != nil {
 		return err
 	}
 	switch {

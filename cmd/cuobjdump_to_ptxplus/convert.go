@@ -9,14 +9,19 @@ import (
 	"cuobjdump_to_ptxplus/cmd/internal/output"
 	"cuobjdump_to_ptxplus/cmd/internal/program"
 	"cuobjdump_to_ptxplus/emit"
+	"cuobjdump_to_ptxplus/instlist"
 	"cuobjdump_to_ptxplus/lexer/source"
 )
 
-func convert(args []string) error {
-	c := newCommand("convert [-arch sm_NN] [-annotate] [-o OUT] INPUT...")
-	out := c.String("o", "-", "write to `OUT`: a file, or a directory that gets a file for each module")
+const convertDescription = "Write the PTXPlus of each module. Several modules need -o DIR/.\n" + inputsDescription
+
+func convertCommand(args []string) error {
+	c := newCommand("convert [-arch sm_NN] [-annotate] [-o OUT] INPUT...", convertDescription)
+	var arch instlist.Arch
+	c.archVar(&arch, archOfInputsUsage)
+	out := c.String("o", "-", "write to `OUT`: a file, - for standard output, or DIR/ for one file per module")
 	annotate := c.Bool("annotate", false, "add each SASS instruction and its source line as comments")
-	if err := c.parseInputs(args); err != nil {
+	if err := c.parseWithInputs(args); err != nil {
 		return err
 	}
 	if err := output.CheckDistinct(*out, c.Args()...); err != nil {
@@ -24,7 +29,7 @@ func convert(args []string) error {
 	}
 	request := program.Request{
 		Paths:   c.Args(),
-		Arch:    c.arch,
+		Arch:    arch,
 		Options: emit.Options{Annotate: *annotate, SourceLine: program.SourceLines()},
 	}
 	if info, err := os.Stat(*out); err == nil && info.IsDir() || strings.HasSuffix(*out, "/") {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"text/tabwriter"
@@ -9,10 +8,12 @@ import (
 	"cuobjdump_to_ptxplus/cmd/internal/gpu"
 )
 
-// gpus lists the GPUs that `run -gpu` takes, or prints one of them.
-func gpus(args []string) error {
-	c := &command{FlagSet: flag.NewFlagSet(name, flag.ContinueOnError), synopsis: "gpus [-config] [NAME or FILE]"}
-	asConfiguration := c.Bool("config", false, "print the GPU as a gpgpusim.config, and not as its own file")
+const gpusDescription = `List the GPUs that run -gpu takes, or print the file that describes one. GPU is a name from
+the list, or a file of your own, which is checked. To describe a GPU, edit a copy of a printed file.`
+
+func gpusCommand(args []string) error {
+	c := newCommand("gpus [-config] [GPU]", gpusDescription)
+	asConfiguration := c.Bool("config", false, "print the GPU as a gpgpusim.config instead")
 	if err := c.parseOptions(args); err != nil {
 		return err
 	}

@@ -15,6 +15,12 @@ import (
 	"cuobjdump_to_ptxplus/lexer/source"
 )
 
+const (
+	inputsDescription = `An INPUT is an executable, a library, a cubin, a fatbin, or a listing from
+cuobjdump -elf -sass. The INPUT - is a listing on standard input.`
+	archOfInputsUsage = "take only the machine code for `sm_NN`"
+)
+
 // translateInputs is program.Translate for a user who may be watching, and may interrupt.
 func translateInputs(request program.Request, use func(program.Module) error) error {
 	ctx := context.Background()

@@ -24,6 +24,7 @@ type watcher struct {
 
 	mutex   sync.Mutex
 	summary *report.Summary
+	// showing tells that the terminal has a text from Waiting.
 	showing bool
 }
 
@@ -120,11 +121,11 @@ func (w *watcher) Notice(text string) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if w.summary.AddNotice(text) {
-		fmt.Fprintln(os.Stderr, "cuobjdump_to_ptxplus:", source.Printable(text))
+		fmt.Fprintln(os.Stderr, name+":", source.Printable(text))
 	}
 }
 
-// finish writes all that is written once the command has ended.
+// finish prints the table and writes the files. The figures are whole if the command exited and nothing of ours failed.
 func (w *watcher) finish(processes []report.Process, whole bool) error {
 	close(w.ending)
 	w.updater.Wait()
@@ -142,7 +143,7 @@ func (w *watcher) finish(processes []report.Process, whole bool) error {
 	}
 	w.summary.PrintRejections(os.Stderr)
 	if whole && !measured && reports && w.options.Selection.Restricts() {
-		fmt.Fprintln(os.Stderr, "-launches and -kernels chose none of the program's launches")
+		fmt.Fprintln(os.Stderr, "-launches, -kernels and -ranges chose none of the program's launches")
 	}
 	for _, process := range processes {
 		if process.CutShort {

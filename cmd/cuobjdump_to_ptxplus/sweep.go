@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"os/signal"
@@ -14,15 +13,18 @@ import (
 	"cuobjdump_to_ptxplus/lexer/source"
 )
 
+const sweepDescription = `Run COMMAND under each combination of options. An option that is given several values is an
+axis, and each combination is a point with its own folder in DIR. Running the same sweep again
+repeats only the points that failed or whose inputs changed. Read the results with compare DIR.`
+
 func sweepCommand(args []string) error {
-	c := &command{FlagSet: flag.NewFlagSet(name, flag.ContinueOnError)}
-	c.synopsis = "sweep -o DIR [options] COMMAND [ARG...]"
+	c := newCommand("sweep -o DIR [options] COMMAND [ARG...]", sweepDescription)
 	var request sweep.Request
 	c.StringVar(&request.Directory, "o", "", "keep the points in `DIR`, and resume what is there")
 	jobs := c.Int("j", runtime.GOMAXPROCS(0), "run `N` points at a time")
 	printOnly := c.Bool("print", false, "run nothing, and print a shell command for each point that is still to run")
 	request.Define(c.FlagSet, new(runOptions).flags().FlagSet)
-	if err := c.parse(args, true); err != nil {
+	if err := c.parseWithProgram(args); err != nil {
 		return err
 	}
 	switch {

@@ -78,13 +78,13 @@ func (o *Options) Define(flags, run *flag.FlagSet) {
 		o.inputs = append(o.inputs, path)
 		return nil
 	})
-	flags.Func("ignore", "do not take `FILE`, which the command names, for an input", func(path string) error {
+	flags.Func("ignore", "do not run points again when `FILE`, which the command names, changes", func(path string) error {
 		o.ignored = append(o.ignored, path)
 		return nil
 	})
 }
 
-const axisUsage = "; several values make an axis"
+const axisUsage = "; repeat it to make an axis"
 
 func (o *Options) forward(flags *flag.FlagSet, f *flag.Flag) {
 	usage := f.Usage
@@ -94,7 +94,7 @@ func (o *Options) forward(flags *flag.FlagSet, f *flag.Flag) {
 	case written:
 		usage += ", in each point's folder"
 	case reserved:
-		usage = "is not taken: each point has its own, in its folder"
+		usage = "not allowed: each point gets its own, in its folder"
 	}
 	boolean, known := f.Value.(interface{ IsBoolFlag() bool })
 	given := option{flag: f.Name, name: f.Name, isSwitch: known && boolean.IsBoolFlag()}

@@ -8,7 +8,7 @@ import (
 	"cuobjdump_to_ptxplus/cmd/internal/expect"
 )
 
-func TestSweepAndCompareRefuseBeforeWriting(t *testing.T) {
+func TestCommandsRefuseBeforeWriting(t *testing.T) {
 	const stats = `{"mode": "sass", "finished": true, "kernels": [{"name": "f", "launches": 1, "cycles": 1}]}`
 	t.Chdir(expect.DirectoryWith(t, "app", "", "a.json", stats))
 	t.Setenv("GPGPUSIM_ROOT", "")
@@ -20,6 +20,9 @@ func TestSweepAndCompareRefuseBeforeWriting(t *testing.T) {
 		"sweep -o out -functional -scoreboard ./app": "-scoreboard needs a timed run",
 		"compare -csv a.json a.json a.json":          "the output is also the input",
 		"compare -csv out -svg ./out a.json a.json":  "named for two outputs",
+		"compare a.json a.json -csv=out":             "has to precede the inputs",
+		"gpus a.json":                                "a.json: toml",
+		"run -functional -ranges step ./app":         "-ranges need a timed run",
 		"compare a.json a.json -csv out":             "has to precede the inputs",
 	} {
 		expect.Result(t, line, "error: "+want, nil, dispatch(strings.Fields(line)))
