@@ -36,7 +36,8 @@ func (p *process) loadModule(ctx context.Context, code wire.Image) (wire.Module,
 	}
 	p.modules = append(p.modules, module)
 	table := module.Table()
-	table.ID, table.PTXFiles = uint32(len(p.modules)), files.PTX
+	table.ID = uint32(len(p.modules))
+	table.PTXFiles = files.PTX
 	return table, nil
 }
 
@@ -84,7 +85,8 @@ func (p *process) findKernel(question *wire.FindKernel) (wire.Kernel, error) {
 	}
 	p.kernels = append(p.kernels, kernel)
 	table := kernel.Table()
-	table.ID, table.IsStandIn = uint32(len(p.kernels)), standin.IsKernel(table.Name)
+	table.ID = uint32(len(p.kernels))
+	table.IsStandIn = standin.IsKernel(table.Name)
 	return table, nil
 }
 

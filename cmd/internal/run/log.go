@@ -20,7 +20,7 @@ type simulatorLog struct {
 	// readsCounters asks for the lines that the user's own code prints, such as "my_prefetches = 12".
 	readsCounters bool
 	counters      map[string]float64
-	// unread is the start of a line.
+	// unread is the start of a line whose end has not come yet.
 	unread []byte
 }
 
@@ -54,7 +54,7 @@ func (l *simulatorLog) write(text []byte) error {
 }
 
 func (l *simulatorLog) readCounters(text []byte) {
-	// A line that is printed for each event, with its own name each time, is no counter.
+	// These bound the memory if the user's code prints a new name for each event, or an endless line.
 	const mostCounters, longestLine = 1000, 1000
 	for line := range bytes.Lines(text) {
 		l.unread = append(l.unread, line[:min(len(line), longestLine-len(l.unread))]...)
@@ -73,7 +73,7 @@ func (l *simulatorLog) readCounters(text []byte) {
 	}
 }
 
-// takeCounters returns the last value of each that has been printed since it was last called.
+// takeCounters returns the last value of each counter that has been printed since the previous call.
 func (l *simulatorLog) takeCounters() map[string]float64 {
 	counters := l.counters
 	l.counters = nil

@@ -2,24 +2,17 @@ package run
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
 
 	"cuobjdump_to_ptxplus/cmd/internal/decode"
-	"cuobjdump_to_ptxplus/cmd/internal/gpgpusim"
 	"cuobjdump_to_ptxplus/cmd/internal/gpu"
 	"cuobjdump_to_ptxplus/cmd/internal/report"
 	"cuobjdump_to_ptxplus/cmd/internal/sample"
 	"cuobjdump_to_ptxplus/cmd/internal/standin"
-	"cuobjdump_to_ptxplus/cmd/internal/system"
 	"cuobjdump_to_ptxplus/cmd/internal/wire"
 	"cuobjdump_to_ptxplus/instlist"
 )
@@ -33,7 +26,7 @@ type process struct {
 	log           simulatorLog
 	// traces is its directory for them, or "".
 	traces string
-	// The process knows these by their places here.
+	// The ID by which the process knows one of these is its index plus 1.
 	modules []*decode.Module
 	kernels []*decode.Kernel
 	sampler *sample.Sampler
@@ -69,9 +62,10 @@ func (p *process) serve(ctx context.Context, connection io.ReadWriter) (err erro
 		answer, err := p.answer(ctx, message)
 		if err != nil {
 			answer = wire.Stop{}
-		}
-		if err != nil && ctx.Err() == nil {
-			p.run.fail(err)
+			// An interrupted run has no need to say what that cut short.
+			if ctx.Err() == nil {
+				p.run.fail(err)
+			}
 		}
 		// If the process has gone, the next read tells.
 		_ = wire.Write(connection, answer)
@@ -143,6 +137,7 @@ func (p *process) answer(ctx context.Context, question any) (any, error) {
 	return wire.Done{}, nil
 }
 
+// choose says whether a launch is to be timed, counted and traced.
 func (p *process) choose(question *wire.ChooseLaunch) (wire.Choice, error) {
 	kernel, err := byID(p.kernels, question.Kernel)
 	if err != nil {
@@ -155,123 +150,9 @@ func (p *process) choose(question *wire.ChooseLaunch) (wire.Choice, error) {
 	p.launched[kernel] = true
 	name := kernel.Declared.Name
 	chosen := p.run.Selection.Chooses(question.Launch, name, isFirst)
+	// A GPU would run other code than a stand-in's, so that is timed or traced only if the user singles it out.
 	if standin.IsKernel(name) && (!p.run.Functional || p.run.Trace != "") {
-		chosen = chosen && p.run.Selection.Names(question.Launch)
+		chosen = chosen && p.run.Selection.SinglesOut(question.Launch)
 	}
 	return wire.Choice{Chosen: chosen}, nil
-}
-
-// open decides what GPU the process gets.
-func (p *process) open(ctx context.Context, question *wire.OpenDevice) (wire.Settings, error) {
-	r := p.run
-	r.mutex.Lock()
-	r.processes = append(r.processes, p)
-	p.Number = len(r.processes)
-	r.mutex.Unlock()
-	p.Program = question.Program
-
-	err := p.chooseGPU(ctx, question.FirstCode)
-	if err == nil && r.Log != "" {
-		err = p.log.open(r.Log, p.Number)
-	}
-	if err == nil && r.Trace != "" {
-		err = p.prepareTraces()
-	}
-	if err != nil {
-		return wire.Settings{}, err
-	}
-	settings := wire.Settings{
-		Cores:          uint32(runtime.GOMAXPROCS(0)),
-		Functional:     r.Functional,
-		PTX:            r.PTX,
-		Scoreboard:     r.Scoreboard,
-		Selective:      r.Selection.Restricts(),
-		Cold:           r.Cold,
-		Sampled:        r.Sample,
-		Counted:        r.Functional && r.Counted,
-		Profile:        r.Profile,
-		TraceDirectory: p.traces,
-	}
-	if settings.GPU, err = p.configuration.Properties(p.arch); err != nil {
-		return settings, err
-	}
-	p.clockKHz, p.sampler = settings.GPU.ClockKHz, sample.New(settings.GPU)
-	if settings.Machine, err = p.configuration.Machine(); err != nil || !r.needsSimulator() {
-		return settings, err
-	}
-	settings.Bridge, settings.Logged = r.bridge, r.Log != ""
-	settings.ConfigurationDirectory, settings.FilesDirectory = p.configuration.Directory, r.Files
-	settings.Stock, p.Build, p.Modified = r.survey.Stock(), r.survey.Build, r.survey.Differs(gpgpusim.AllSources)
-	p.log.readsCounters = p.Modified
-	return settings, nil
-}
-
-// chooseGPU settles the architecture and the configuration.
-func (p *process) chooseGPU(ctx context.Context, firstCode wire.Image) (err error) {
-	r := p.run
-	p.arch = r.Arch
-	if p.arch == 0 && len(firstCode.Contents) > 0 {
-		if p.arch, err = r.translator.PreferredArch(ctx, firstCode.Origin, firstCode.Contents); err != nil {
-			return err
-		}
-	}
-	if p.arch == 0 && r.chosen != nil {
-		p.arch = r.chosen.With(r.Overrides).Arch()
-	}
-	p.arch = cmp.Or(p.arch, gpu.DefaultArch)
-	configuration := r.chosen
-	if configuration == nil {
-		if configuration, err = r.catalog.Default(p.arch); err != nil {
-			return err
-		}
-	}
-	if r.needsSimulator() {
-		r.noteIgnored(configuration)
-	}
-	p.configuration = configuration.Settled(r.Overrides)
-	p.Arch, p.GPU, p.Configuration = p.arch.String(), configuration.GPU, configuration.Name()
-	p.Overrides = map[string]string{}
-	for _, option := range p.configuration.Overrides {
-		p.Overrides[option.Name] = option.Value
-	}
-	return nil
-}
-
-// prepareTraces makes the process's directory for traces. Those after the first get one within it.
-func (p *process) prepareTraces() (err error) {
-	if p.traces, err = filepath.Abs(p.run.Trace); err != nil {
-		return err
-	}
-	if p.Number > 1 {
-		p.traces = filepath.Join(p.traces, fmt.Sprint("process-", p.Number))
-	}
-	p.removeUnfinishedTraces()
-	return os.MkdirAll(p.traces, 0o777)
-}
-
-// removeUnfinishedTraces clears up after a process that ended within a kernel.
-func (p *process) removeUnfinishedTraces() {
-	if p.traces == "" {
-		return
-	}
-	for _, path := range system.PathsIn(p.traces, "kernel-*.traceg.unfinished") {
-		os.Remove(path)
-	}
-}
-
-// makeDirectory makes a new directory for the files that the process's simulator writes.
-func (p *process) makeDirectory() error {
-	if err := os.MkdirAll(p.run.Files, 0o777); err != nil {
-		return err
-	}
-	for n := 1; ; n++ {
-		path := filepath.Join(p.run.Files, fmt.Sprint("gpgpusim-files-", n))
-		err := os.Mkdir(path, 0o777)
-		if err == nil {
-			p.Files = path
-		}
-		if !errors.Is(err, os.ErrExist) {
-			return err
-		}
-	}
 }

@@ -5,7 +5,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -23,38 +22,8 @@ import (
 	"cuobjdump_to_ptxplus/cmd/internal/devicecode"
 	"cuobjdump_to_ptxplus/cmd/internal/gpgpusim"
 	"cuobjdump_to_ptxplus/cmd/internal/gpu"
-	"cuobjdump_to_ptxplus/cmd/internal/library"
 	"cuobjdump_to_ptxplus/cmd/internal/report"
-	"cuobjdump_to_ptxplus/instlist"
 )
-
-// Options say how to simulate. The zero value times every launch of the newest machine code.
-type Options struct {
-	// Arch is 0 if each process's first device code decides it.
-	Arch instlist.Arch
-	// GPU is the name of one of ours, or a file. It excludes Config.
-	GPU string
-	// Config is a directory, or the name of one of the simulator's tested configurations. Empty means the working
-	// directory's, or else the default for the architecture.
-	Config     string
-	Overrides  []gpu.Option
-	Functional bool
-	PTX        bool
-	Scoreboard bool
-	Cold       bool
-	Sample     bool
-	// Counted asks for the figures of a run without timing, and Profile for those of each instruction.
-	Counted, Profile bool
-	// Selection picks the launches to time and to trace.
-	Selection Selection
-	// Code is a directory of PTXPlus to run in place of our own translation.
-	Code string
-	// Log is a file for the simulator's own output, and Trace a directory for traces. Files is where to make a
-	// directory for the files that a configuration asks for.
-	Log, Trace, Files string
-}
-
-func (o *Options) needsSimulator() bool { return !o.Functional || o.PTX }
 
 // Listener hears of a run as it goes. Its functions may be called from several goroutines.
 type Listener interface {
@@ -89,9 +58,9 @@ type run struct {
 	survey     *gpgpusim.Survey
 	bridge     string
 	translator *devicecode.Translator
-	// modules has a function that returns each PTXPlus file, by its path.
+	// modules maps the path of a PTXPlus file to a function that opens it once.
 	modules sync.Map
-	// chosen is nil if the architecture decides the configuration.
+	// chosen is the user's configuration, or nil if the architecture decides it.
 	chosen *gpu.Configuration
 	edited *devicecode.Edited
 
@@ -108,10 +77,8 @@ const workspacePrefix = "cuobjdump_to_ptxplus-run-"
 func Run(command *exec.Cmd, options Options, listener Listener) (Outcome, error) {
 	simulator, err := gpgpusim.Find()
 	if err != nil && options.needsSimulator() {
-		return Outcome{}, fmt.Errorf(
-			"%w\n`run -functional` works without it, and gives results and instruction counts",
-			err,
-		)
+		const advice = "`run -functional` works without it, and gives results and instruction counts"
+		return Outcome{}, fmt.Errorf("%w\n%s", err, advice)
 	}
 	signals := watchSignals()
 	defer signals.stop()
@@ -128,7 +95,7 @@ func Run(command *exec.Cmd, options Options, listener Listener) (Outcome, error)
 }
 
 func (r *run) inWorkspace(command *exec.Cmd, signals *signalWatch) error {
-	if err := r.readOptions(); err != nil {
+	if err := r.resolveOptions(); err != nil {
 		return err
 	}
 	temporary, err := filepath.Abs(os.TempDir())
@@ -165,86 +132,7 @@ func (r *run) inWorkspace(command *exec.Cmd, signals *signalWatch) error {
 	return err
 }
 
-func (r *run) readOptions() (err error) {
-	if r.GPU != "" {
-		r.chosen, err = r.catalog.Named(r.GPU)
-	} else {
-		r.chosen, err = r.catalog.Chosen(r.Config)
-	}
-	if err != nil {
-		return err
-	}
-	if r.GPU != "" {
-		r.Arch = cmp.Or(r.Arch, r.chosen.Arch())
-	}
-	if r.Overrides, err = gpu.UserOptions(r.Overrides); err != nil {
-		return err
-	}
-	if !r.needsSimulator() {
-		if err := r.catalog.CheckNames(r.Overrides); err != nil {
-			return err
-		}
-	}
-	if r.Files, err = filepath.Abs(r.Files); err != nil {
-		return err
-	}
-	if r.Code != "" {
-		r.edited, err = devicecode.ReadEdited(r.Code)
-	}
-	return err
-}
-
-// prepare has the libraries compiled, and makes the command preload ours.
-func (r *run) prepare(ctx context.Context, command *exec.Cmd, workspace string) (err error) {
-	store := cache.Open(workspace)
-	if r.translator, err = devicecode.NewTranslator(store, workspace); err != nil {
-		return err
-	}
-	defer r.listener.Waiting("")
-	if r.needsSimulator() {
-		if err := r.prepareSimulator(ctx, store); err != nil {
-			return err
-		}
-	}
-	directory, err := library.Runtime(ctx, store, func() {
-		r.listener.Waiting("compiling our library, which happens once")
-	})
-	if err != nil {
-		return err
-	}
-	store.Trim()
-	if directory, err = preloadable(directory, workspace); err != nil {
-		return err
-	}
-	preloads := library.Preloads(directory)
-	// The user's own come first, as a tool that wraps CUDA's functions must.
-	if own := os.Getenv("LD_PRELOAD"); own != "" {
-		preloads = slices.Insert(preloads, 0, own)
-	}
-	command.Env = append(command.Env, "PTXPLUS_WORKSPACE="+workspace, "LD_PRELOAD="+strings.Join(preloads, " "))
-	// Triton links its launchers with the driver, which it would otherwise seek in the system's directories.
-	command.Env = append(command.Env, "TRITON_LIBCUDA_PATH="+directory)
-	if r.Selection.Ranges != nil {
-		command.Env = append(command.Env, "NVTX_INJECTION64_PATH="+preloads[len(preloads)-1])
-	}
-	return nil
-}
-
-// preloadable returns a path to a directory that has none of the characters that LD_PRELOAD cannot quote.
-func preloadable(directory, workspace string) (string, error) {
-	const special = ": \t\n$"
-	if !strings.ContainsAny(directory, special) {
-		return directory, nil
-	}
-	link := filepath.Join(workspace, "library")
-	if strings.ContainsAny(link, special) {
-		return "", fmt.Errorf("a library cannot be preloaded from %s; "+
-			"set XDG_CACHE_HOME or TMPDIR to a directory without spaces, colons or dollar signs", directory)
-	}
-	return link, os.Symlink(directory, link)
-}
-
-// listen makes the workspace's socket. Its address is too short for some paths, so it goes through a descriptor.
+// listen makes the workspace's socket. A socket's address holds only a short path, so it is named through a descriptor.
 func listen(workspace string) (*net.UnixListener, error) {
 	directory, err := os.Open(workspace)
 	if err != nil {
@@ -260,7 +148,7 @@ func listen(workspace string) (*net.UnixListener, error) {
 }
 
 func (r *run) accept(ctx context.Context, socket *net.UnixListener, served *sync.WaitGroup) {
-	// Otherwise a process would wait for an answer for ever.
+	// If accepting fails, an open socket would leave later processes waiting for ever.
 	defer socket.Close()
 	for {
 		connection, err := socket.AcceptUnix()

@@ -57,8 +57,8 @@ func (s *Selection) IsInRange(names []string) bool {
 	return s.Ranges == nil || slices.ContainsFunc(names, s.Ranges.MatchString)
 }
 
-// Names reports whether a chosen launch was asked for by its kernel's name, or by its own number.
-func (s *Selection) Names(launch uint64) bool {
+// SinglesOut reports whether a chosen launch was asked for by its kernel's name, or by its own number.
+func (s *Selection) SinglesOut(launch uint64) bool {
 	return s.Kernels != nil || slices.Contains(s.launches, span{launch, launch})
 }
 
@@ -69,6 +69,9 @@ func (s *Selection) Chooses(launch uint64, kernel string, isFirst bool) bool {
 	if (s.launches != nil || s.firsts) && !isListed {
 		return false
 	}
+	if s.Kernels == nil {
+		return true
+	}
 	names := []string{kernel, report.Demangled(kernel), report.ShortName(kernel)}
-	return s.Kernels == nil || slices.ContainsFunc(names, s.Kernels.MatchString)
+	return slices.ContainsFunc(names, s.Kernels.MatchString)
 }

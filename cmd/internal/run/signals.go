@@ -40,7 +40,7 @@ func watchSignals() *signalWatch {
 	w.beforeStart, w.cancelBefore = context.WithCancelCause(context.Background())
 	w.afterEnd, w.cancelEnd = context.WithCancelCause(context.Background())
 	for _, s := range passedSignals {
-		// Under nohup, the program has to inherit the ignoring.
+		// A signal that we ignore, as under nohup, has to stay ignored in the command.
 		if !signal.Ignored(s) {
 			signal.Notify(w.signals, s)
 		}
@@ -75,7 +75,7 @@ func (w *signalWatch) receive(s os.Signal) {
 
 // run runs the command to its end, unless there has been a signal already.
 func (w *signalWatch) run(command *exec.Cmd) error {
-	// How a child is tied to us and laid out belongs to the thread that starts it.
+	// The parent-death signal and the personality that start sets belong to one thread.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	w.mutex.Lock()
@@ -107,7 +107,7 @@ func (w *signalWatch) last() os.Signal {
 	return w.ending
 }
 
-// stop leaves the signals caught, so that a second Ctrl-C cannot cut the writing of the figures short.
+// stop ends the contexts. It leaves the signals caught, so that a second Ctrl-C cannot cut the figures short.
 func (w *signalWatch) stop() {
 	w.cancelBefore(nil)
 	w.cancelEnd(nil)
