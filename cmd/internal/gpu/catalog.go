@@ -14,7 +14,7 @@ import (
 
 // Catalog finds configurations by name.
 type Catalog struct {
-	// Simulator is nil on a machine that has none.
+	// Simulator is nil on a host that has none.
 	Simulator *gpgpusim.Simulator
 }
 
@@ -23,17 +23,17 @@ func (c Catalog) names() []string {
 		return []string{olderDefault}
 	}
 	var names []string
-	for _, path := range system.Glob(c.Simulator.TestedConfigurations(), "*/"+configName) {
+	for _, path := range system.Glob(c.Simulator.TestedConfigurations(), "*/"+ConfigName) {
 		names = append(names, filepath.Dir(path))
 	}
 	return names
 }
 
-// tested returns nil if there is none of that name.
+// tested reads one of the simulator's tested configurations. It returns nil if there is none of that name.
 func (c Catalog) tested(name string) (*Configuration, error) {
 	if c.Simulator != nil {
 		directory := filepath.Join(c.Simulator.TestedConfigurations(), name)
-		if !system.Exists(filepath.Join(directory, configName)) {
+		if !system.Exists(filepath.Join(directory, ConfigName)) {
 			return nil, nil
 		}
 		return readConfiguration(directory)
@@ -44,7 +44,7 @@ func (c Catalog) tested(name string) (*Configuration, error) {
 	return nil, nil
 }
 
-// olderShape is all that a program can see of olderDefault, for a machine that has no simulator.
+// olderShape is all that a program can see of olderDefault, for a host that has no simulator.
 func olderShape() *Configuration {
 	const pascal instlist.Arch = 61
 	return &Configuration{Directory: olderDefault, options: append(limitOptions(pascal.Limits()), []Option{
@@ -64,7 +64,7 @@ func olderShape() *Configuration {
 
 // Chosen reads the configuration that the user named, or the working directory's. It is nil if there is neither.
 func (c Catalog) Chosen(name string) (*Configuration, error) {
-	if system.Exists(filepath.Join(name, configName)) {
+	if system.Exists(filepath.Join(name, ConfigName)) {
 		return readConfiguration(name)
 	}
 	if name == "" {
@@ -73,7 +73,7 @@ func (c Catalog) Chosen(name string) (*Configuration, error) {
 	configuration, err := c.tested(name)
 	if configuration == nil && err == nil {
 		err = fmt.Errorf("configuration %s is not a directory with a %s, nor one of %s",
-			name, configName, strings.Join(c.names(), ", "))
+			name, ConfigName, strings.Join(c.names(), ", "))
 	}
 	return configuration, err
 }
@@ -100,7 +100,7 @@ func (c Catalog) Default(arch instlist.Arch) (configuration *Configuration, err 
 		err = fmt.Errorf("the simulator has no tested configuration %s", olderDefault)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s's default configuration: %w; choose another with -config", arch, err)
+		return nil, fmt.Errorf("%s's default configuration: %w; choose another with -gpu or -config", arch, err)
 	}
 	return configuration.withChanged(limitOptions(arch.Limits())), nil
 }
@@ -108,7 +108,7 @@ func (c Catalog) Default(arch instlist.Arch) (configuration *Configuration, err 
 // CheckNames refuses misspelt options in a run that does not load the simulator, which would otherwise do so.
 func (c Catalog) CheckNames(typed []Option) error {
 	for _, option := range typed {
-		if _, shapes := shapingOptions[option.Name]; shapes || isMachineOption(option.Name) {
+		if _, shapes := shapingOptions[option.Name]; shapes || isExtraOption(option.Name) {
 			continue
 		}
 		if c.Simulator == nil {

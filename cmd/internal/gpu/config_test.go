@@ -23,7 +23,7 @@ func TestReadConfiguration(t *testing.T) {
 		"-config absent":                       "error: absent",
 		"-config gpgpusim.config":              "error: includes itself",
 	} {
-		directory := expect.DirectoryWith(t, configName, text, "more/inner", "-b 2 -config last", "last", "-d 4")
+		directory := expect.DirectoryWith(t, ConfigName, text, "more/inner", "-b 2 -config last", "last", "-d 4")
 		c, err := readConfiguration(directory)
 		expect.Result(t, text, want, c.options, err)
 	}

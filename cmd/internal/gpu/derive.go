@@ -141,14 +141,12 @@ func (d *Description) coreOptions() []Option {
 	f, arch := d.Facts, int(d.Architecture())
 	// A packet that waits holds up those behind it, so a crossbar has to be twice as fast to be no limit.
 	crossbarMHz := 2 * f.l2MHz()
+	clocks := fmt.Sprintf("%g:%.1f:%.1f:%.1f", f.ClockMHz.Value, crossbarMHz, f.l2MHz(), f.dramMHz())
 	return []Option{
 		{"gpgpu_compute_capability_major", strconv.Itoa(arch / 10)},
 		{"gpgpu_compute_capability_minor", strconv.Itoa(arch % 10)},
 		{"gpgpu_n_clusters", whole(f.Multiprocessors.Value)},
-		{
-			"gpgpu_clock_domains",
-			fmt.Sprintf("%g:%.1f:%.1f:%.1f", f.ClockMHz.Value, crossbarMHz, f.l2MHz(), f.dramMHz()),
-		},
+		{"gpgpu_clock_domains", clocks},
 		{"gpgpu_kernel_launch_latency", whole(f.LaunchCycles.Value)},
 		{blocksOption, whole(f.BlocksInCycle.Value)},
 		{fetchLatencyOption, whole(f.FetchLatency.Value)},
@@ -174,7 +172,7 @@ func (d *Description) configuration() *Configuration {
 // ConfigurationText returns the GPU as the text of a gpgpusim.config.
 func (d *Description) ConfigurationText() (string, error) {
 	c := d.configuration()
-	var simulators, ours []string
+	var simulators, extras []string
 	for _, option := range c.options {
 		value := c.value(option.Name)
 		if strings.ContainsAny(value, "#\"\r\n") {
@@ -183,8 +181,9 @@ func (d *Description) ConfigurationText() (string, error) {
 		if strings.ContainsAny(value, " \t") {
 			value = `"` + value + `"`
 		}
-		if line := "-" + option.Name + " " + value + "\n"; isMachineOption(option.Name) {
-			ours = append(ours, line)
+		line := "-" + option.Name + " " + value + "\n"
+		if isExtraOption(option.Name) {
+			extras = append(extras, line)
 		} else {
 			simulators = append(simulators, line)
 		}
@@ -192,12 +191,8 @@ func (d *Description) ConfigurationText() (string, error) {
 	sorted := func(lines []string) string {
 		return strings.Join(slices.Compact(slices.Sorted(slices.Values(lines))), "")
 	}
-	return fmt.Sprintf(
-		"# %q\n%s\n# Only `cuobjdump_to_ptxplus run` knows these. Remove them for the simulator alone.\n%s",
-		d.Title,
-		sorted(simulators),
-		sorted(ours),
-	), nil
+	const warning = "# Only `cuobjdump_to_ptxplus run` knows these. Remove them for the simulator alone."
+	return fmt.Sprintf("# %q\n%s\n%s\n%s", d.Title, sorted(simulators), warning, sorted(extras)), nil
 }
 
 func limitOptions(limits instlist.Limits) []Option {

@@ -51,7 +51,7 @@ func TestAPrintedConfigurationIsTheSameGPU(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		printed, printedErr := readConfiguration(expect.DirectoryWith(t, configName, text))
+		printed, printedErr := readConfiguration(expect.DirectoryWith(t, ConfigName, text))
 		named, err := Catalog{}.Named(name)
 		if err != nil || printedErr != nil {
 			t.Fatal(err, printedErr)

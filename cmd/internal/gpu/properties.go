@@ -142,7 +142,7 @@ func (r *optionReader) clocks() (coreMHz, dramMHz float64) {
 	const name, domains = "gpgpu_clock_domains", 4
 	var clocks []float64
 	for text := range strings.SplitSeq(r.text(name), ":") {
-		// What is no number gives 0.
+		// Text that is not a number gives 0, which is refused below.
 		megahertz, _ := strconv.ParseFloat(text, 64)
 		clocks = append(clocks, megahertz)
 	}

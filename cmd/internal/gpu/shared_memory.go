@@ -25,8 +25,12 @@ func (c *Configuration) carveOutsKiB() (sizes []int) {
 
 // withSharedMemorySettled makes the other options follow -gpgpu_shmem_size, or whichever of them the user has typed.
 func (c *Configuration) withSharedMemorySettled(typed []Option) *Configuration {
-	const size, defaultSize, carveOuts, unified = "gpgpu_shmem_size", "gpgpu_shmem_sizeDefault", "gpgpu_shmem_option",
-		"gpgpu_unified_l1d_size"
+	const (
+		size        = "gpgpu_shmem_size"
+		defaultSize = "gpgpu_shmem_sizeDefault"
+		carveOuts   = "gpgpu_shmem_option"
+		unified     = "gpgpu_unified_l1d_size"
+	)
 	isTyped := func(name string) bool {
 		return slices.ContainsFunc(typed, func(o Option) bool { return o.Name == name })
 	}

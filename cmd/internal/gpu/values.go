@@ -1,6 +1,6 @@
 package gpu
 
-// Checks the options' values, of which the simulator reads whatever starts like a number.
+// Checks the options' values. The simulator does not: it would read 1e6 as 1.
 
 import (
 	"cmp"
@@ -77,18 +77,16 @@ func expectation(option wire.KnownOption, value string) string {
 
 // ForSimulator checks the configuration against the options that a simulator has. It returns the simulator's command
 // line, and the value that each of its options then has.
-func (c *Configuration) ForSimulator(
-	known []wire.KnownOption,
-) (arguments []string, values map[string]string, err error) {
-	values = map[string]string{}
-	byName := map[string]wire.KnownOption{}
+func (c *Configuration) ForSimulator(known []wire.KnownOption) ([]string, map[string]string, error) {
+	var arguments []string
+	values := map[string]string{}
 	for _, option := range known {
-		byName[option.Name], values[option.Name] = option, option.Initial
+		values[option.Name] = option.Initial
 	}
 	for _, option := range c.options {
-		if isMachineOption(option.Name) {
+		if isExtraOption(option.Name) {
 			values[option.Name] = option.Value
-		} else if _, found := byName[option.Name]; !found {
+		} else if _, found := values[option.Name]; !found {
 			return nil, nil, fmt.Errorf("the simulator has no option -%s", option.Name)
 		}
 	}
@@ -103,7 +101,8 @@ func (c *Configuration) ForSimulator(
 		if wanted := expectation(option, value); wanted != "" {
 			return nil, nil, fmt.Errorf("-%s takes %s, not %s", option.Name, wanted, cmp.Or(value, "nothing"))
 		}
-		arguments, values[option.Name] = append(arguments, "-"+option.Name, value), value
+		arguments = append(arguments, "-"+option.Name, value)
+		values[option.Name] = value
 	}
 	return arguments, values, c.checkPowerModel(values)
 }

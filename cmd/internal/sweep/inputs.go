@@ -17,8 +17,6 @@ import (
 	"cuobjdump_to_ptxplus/cmd/internal/system"
 )
 
-const configName = "gpgpusim.config"
-
 // inputs collects the files that a point's figures depend on. One too many costs only a needless run.
 type inputs struct {
 	working, sweep string
@@ -138,7 +136,7 @@ func (in *inputs) addSimulator(simulator *gpgpusim.Simulator, config string) err
 	in.add(simulator.Library)
 	// Which default a run takes is not known until its program has shown its code.
 	if config == "" {
-		for _, path := range system.PathsIn(simulator.TestedConfigurations(), "*/"+configName) {
+		for _, path := range system.PathsIn(simulator.TestedConfigurations(), "*/"+gpu.ConfigName) {
 			in.addConfiguration(filepath.Dir(path))
 		}
 	}
@@ -146,7 +144,7 @@ func (in *inputs) addSimulator(simulator *gpgpusim.Simulator, config string) err
 }
 
 func (in *inputs) addConfiguration(directory string) {
-	in.addOptionsFile(configName, directory)
+	in.addOptionsFile(gpu.ConfigName, directory)
 	// The power model reads these by default, without being given their names.
 	for _, path := range system.PathsIn(directory, "accelwattch*.xml") {
 		in.add(path)
