@@ -77,10 +77,12 @@ func (c *Comparison) plotLabels() (heading string, labels []string) {
 		var values []string
 		names = nil
 		for _, setting := range r.settings {
-			names, values = append(names, setting.Name), append(values, setting.Value)
+			names = append(names, setting.Name)
+			values = append(values, setting.Value)
 		}
 		oneSweep = oneSweep && len(names) > 0 && r.Label == sweep.Point{Settings: r.settings}.Label()
-		labels, full = append(labels, fit(strings.Join(values, ", "))), append(full, fit(r.title()))
+		labels = append(labels, fit(strings.Join(values, ", ")))
+		full = append(full, fit(r.title()))
 	}
 	if !oneSweep {
 		return "", full

@@ -27,7 +27,7 @@ func (m move) change() string {
 	return fmt.Sprintf("%+.1f%%", 100*(m.after-m.before)/math.Abs(m.before))
 }
 
-// moves gives at most so many counters, by their relative change, and as many stalls, by their change in cycles.
+// moves gives the counters with the largest relative change, and the stalls with the largest change in cycles.
 func (r *result) moves(base *stats, most int) []move {
 	names := map[string]float64{}
 	maps.Copy(names, r.before.counters)

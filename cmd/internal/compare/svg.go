@@ -15,7 +15,7 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-// Lengths are in points. With short labels, the plot fills one column of a paper of two.
+// Lengths are in points. With short labels, the plot fills one column of a two-column paper.
 const (
 	columnWidth vg.Length = 240
 	leastScale  vg.Length = 150
@@ -52,7 +52,7 @@ func (c *Comparison) WriteSVG(w io.Writer) error {
 	if _, err := canvas.WriteTo(&svg); err != nil {
 		return err
 	}
-	// The library names one font. These others have its widths, and are on the machines that lack it.
+	// The library names one font. These others have its widths, and are on the hosts that lack it.
 	const family = `style="font-family:Liberation Sans`
 	_, err := io.WriteString(w, strings.ReplaceAll(svg.String(), family, family+",Arial,Helvetica,sans-serif"))
 	return err

@@ -13,7 +13,7 @@ import (
 // the same kernels.
 type Edited struct {
 	directory string
-	// modules are by architecture and kernels.
+	// modules are grouped by keyOf.
 	modules map[string][]*ptxplus.Module
 }
 
@@ -73,7 +73,7 @@ func (c *Edited) Replacement(origin string, own *ptxplus.Module, notice func(str
 			origin, strings.Join(paths, ", "))
 	}
 	if current[0].Source == 0 {
-		if kernel := firstRequoted(current[0], own); kernel != "" {
+		if kernel := firstWithOtherSASS(current[0], own); kernel != "" {
 			notice(fmt.Sprintf("%s quotes other SASS for %s than %s has; if the program has been rebuilt, the old "+
 				"code is running", current[0].File.Name, kernel, origin))
 		}
@@ -81,9 +81,9 @@ func (c *Edited) Replacement(origin string, own *ptxplus.Module, notice func(str
 	return current[0], nil
 }
 
-// firstRequoted names a kernel of which an edited file lacks an instruction. That is all there is to go by if the file
-// does not name its source, and the user may have meant it.
-func firstRequoted(edited, own *ptxplus.Module) string {
+// firstWithOtherSASS names a kernel whose slots quote other SASS in the edited module than in our own, or is "". For a
+// file that does not name its source, that is the only sign of a rebuilt program, but the user may have edited it so.
+func firstWithOtherSASS(edited, own *ptxplus.Module) string {
 	for _, kernel := range kernelsOf(own) {
 		// Decoding reports any fault in them.
 		editedSlots, _ := edited.Slots(edited.Kernel(kernel))

@@ -33,17 +33,15 @@ func (t *Translator) Link(ctx context.Context, inputs []wire.LinkInput, gpu inst
 		return wire.Linked{}, err
 	}
 	var commands [][]string
-	linking := []string{linker, "-arch=" + compiler.target, "-o", cubin}
+	target := "-arch=" + compiler.target
+	linking := []string{linker, target, "-o", cubin}
 	for i, input := range inputs {
 		name := fmt.Sprint(i, ".", filepath.Base(input.Suffix))
 		if err := os.WriteFile(filepath.Join(work, name), []byte(input.Contents), 0o600); err != nil {
 			return wire.Linked{}, err
 		}
 		if input.Suffix == "ptx" {
-			commands = append(
-				commands,
-				[]string{compiler.path, "-arch=" + compiler.target, "-c", name, "-o", name + ".cubin"},
-			)
+			commands = append(commands, []string{compiler.path, target, "-c", name, "-o", name + ".cubin"})
 			name += ".cubin"
 		}
 		linking = append(linking, name)

@@ -55,7 +55,7 @@ func writeSimplified(directory string, paths ...string) error {
 	return nil
 }
 
-// linkedPTX extracts the PTX of a program's translation units. Code that was linked with -rdc has none of its own.
+// linkedPTX extracts the PTX of a program's source files. Code that was linked with -rdc has none of its own.
 func (t *Translator) linkedPTX(ctx context.Context, program string, arch instlist.Arch, into string) ([]string, error) {
 	if filepath.IsAbs(program) {
 		// It finds nothing in a program that has no PTX, which is reported below.

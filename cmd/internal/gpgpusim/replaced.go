@@ -17,7 +17,7 @@ const (
 	ControlBits
 )
 
-// Replacement is simulator's code that `run` does not execute.
+// Replacement is code of the simulator that `run` does not execute.
 type Replacement struct {
 	// Names are of functions, or of whole files.
 	Names []string
@@ -113,14 +113,11 @@ func watchedNames() []string {
 
 // Notices names the user's changes that a run will not show.
 func (s *Survey) Notices(run Reach) (notices []string) {
+	const notice = "this simulator's %s is not the stock one, and this run does not use it; %s"
 	for _, replacement := range Replacements {
 		for _, name := range replacement.Names {
 			if replacement.Reach <= run && s.Differs(name) {
-				notices = append(notices, fmt.Sprintf(
-					"this simulator's %s is not the stock one, and this run does not use it; %s",
-					name,
-					replacement.Instead,
-				))
+				notices = append(notices, fmt.Sprintf(notice, name, replacement.Instead))
 			}
 		}
 	}

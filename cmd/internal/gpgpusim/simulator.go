@@ -30,14 +30,13 @@ func IsNamed() bool { return os.Getenv(rootVariable) != "" }
 // Find returns the build at GPGPUSIM_ROOT.
 func Find() (*Simulator, error) {
 	if !IsNamed() {
-		return nil, errors.New(
-			"this run needs GPGPU-Sim 4.2: build it with CUDA 12, and set GPGPUSIM_ROOT to its directory",
-		)
+		return nil, errors.New("this run needs GPGPU-Sim 4.2: " +
+			"build it with CUDA 12, and set GPGPUSIM_ROOT to its directory")
 	}
 	return At(os.Getenv(rootVariable))
 }
 
-// At returns the build that Find would if GPGPUSIM_ROOT were a directory.
+// At returns the build under a directory. Of several, it takes the last by name.
 func At(directory string) (*Simulator, error) {
 	root, err := filepath.Abs(directory)
 	if err != nil {
@@ -50,8 +49,8 @@ func At(directory string) (*Simulator, error) {
 		if len(found) == 0 {
 			continue
 		}
-		newest := found[len(found)-1]
-		return &Simulator{Root: root, Library: filepath.Join(lib, newest), build: filepath.Dir(newest)}, nil
+		last := found[len(found)-1]
+		return &Simulator{Root: root, Library: filepath.Join(lib, last), build: filepath.Dir(last)}, nil
 	}
 	return nil, fmt.Errorf("GPGPUSIM_ROOT is %s, which has no lib/*/cuda-12*/release/libcudart.so; "+
 		"build GPGPU-Sim there with CUDA 12", root)
@@ -88,10 +87,8 @@ var cudaVersionInBuild = regexp.MustCompile(`cuda-(\d+)`)
 func (s *Simulator) HeaderFlags() ([]string, error) {
 	version := cudaVersionInBuild.FindStringSubmatch(s.build)
 	if version == nil {
-		return nil, fmt.Errorf(
-			"%s is not in a directory such as cuda-12080, which tells its version of CUDA",
-			s.Library,
-		)
+		return nil, fmt.Errorf("%s is not in a directory such as cuda-12080, which tells its version of CUDA",
+			s.Library)
 	}
 	// The root has a file named "new", so it must not be searched for <headers>.
 	flags := []string{"-DCUDART_VERSION=" + version[1], "-DTRACING_ON=1", "-fno-access-control", "-iquote", s.Root}

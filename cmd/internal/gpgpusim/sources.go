@@ -13,8 +13,8 @@ import (
 	"time"
 )
 
-// OldestCommit is the first of GPGPU-Sim's that marks instructions and requests with their stream.
-const OldestCommit = "38b4df5"
+// oldestCommit is the first of GPGPU-Sim's that marks instructions and requests with their stream.
+const oldestCommit = "38b4df5"
 
 // sourceFile is one of the simulator's, by its path from the root.
 type sourceFile struct {
@@ -59,18 +59,16 @@ func (s *Simulator) checkBuilt(sources []sourceFile) error {
 	}
 	if !bytes.Contains(model, []byte("get_streamID")) {
 		return fmt.Errorf("%s is too old: its instructions do not know their stream (get_streamID); "+
-			"`run` needs GPGPU-Sim's commit %s of August 2024, or a later one", s.Root, OldestCommit)
+			"`run` needs GPGPU-Sim's commit %s of August 2024, or a later one", s.Root, oldestCommit)
 	}
 	library, err := os.Stat(s.Library)
 	if err != nil {
 		return err
 	}
-	byAge := slices.SortedFunc(
-		slices.Values(sources),
-		func(a, b sourceFile) int { return cmp.Compare(a.modified, b.modified) },
-	)
+	older := func(a, b sourceFile) int { return cmp.Compare(a.modified, b.modified) }
+	byAge := slices.SortedFunc(slices.Values(sources), older)
 	newest, median := byAge[len(byAge)-1], byAge[len(byAge)/2]
-	// In a fresh copy, all files are of about one age, in no order.
+	// A fresh copy is not an edit: its files are all of about one age, and any of them may be newer than the library.
 	const copying = 10 * time.Second
 	if newest.modified > library.ModTime().UnixNano() && time.Duration(newest.modified-median.modified) > copying {
 		return fmt.Errorf("%s has changed since the simulator was built; build that again, or if there is nothing "+

@@ -16,12 +16,12 @@ var stockText string
 type stockFacts struct {
 	code     map[string]string
 	counters map[string]bool
-	// configurations has the options that we may ignore of each tested one.
+	// configurations has, for each tested configuration, the options that a run may ignore.
 	configurations []map[string]string
 }
 
 var stock = sync.OnceValue(func() stockFacts {
-	facts := stockFacts{map[string]string{}, map[string]bool{}, nil}
+	facts := stockFacts{code: map[string]string{}, counters: map[string]bool{}}
 	for line := range strings.Lines(stockText) {
 		switch fields := strings.Fields(line); fields[0] {
 		case "code":
@@ -42,7 +42,8 @@ var stock = sync.OnceValue(func() stockFacts {
 	return facts
 })
 
-// NearestStockOptions returns the options that we may ignore, of the stock configuration that has most of these.
+// NearestStockOptions finds the stock configuration that agrees most with some options, and returns those of its
+// options that a run may ignore.
 func NearestStockOptions(options map[string]string) map[string]string {
 	matches := func(configuration map[string]string) (count int) {
 		for name, value := range configuration {

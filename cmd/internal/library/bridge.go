@@ -15,7 +15,7 @@ const (
 	bridgeName = "bridge.so"
 	// The bridge hides its symbols, so that the simulator keeps its own copies of inline functions.
 	bridgeExports = `{ global: ptxplusStartSimulator; local: *; };`
-	// simulatorLink is the bridge's name for the simulator, whose own is one of nvidiaLibraries.
+	// simulatorLink is the bridge's name for the simulator, whose own name is one of nvidiaLibraries.
 	simulatorLink = "simulator.so"
 )
 
@@ -47,24 +47,17 @@ func Bridge(ctx context.Context, store cache.Cache, request BridgeRequest, annou
 	if request.WithPTX {
 		parts = append(parts, part{"ptx", []string{"gpgpusim/ptx_*.cc"}, flags})
 	}
-	entry, err := store.Entry(
-		ctx,
-		"bridge",
-		c.key(parts, simulator.Library, request.Headers, bridgeExports),
-		func(directory string) error {
-			announce()
-			return c.build(ctx, directory, func(w workshop) error {
-				if err := buildBridge(w, parts, simulator.Library); err != nil {
-					return fmt.Errorf(
-						"cannot compile the library that connects programs to the simulator, which needs "+
-							"GPGPU-Sim 4.2's sources and, in CXX, the compiler that built it: %w",
-						err,
-					)
-				}
-				return nil
-			})
-		},
-	)
+	key := c.key(parts, simulator.Library, request.Headers, bridgeExports)
+	entry, err := store.Entry(ctx, "bridge", key, func(directory string) error {
+		announce()
+		return c.build(ctx, directory, func(w workshop) error {
+			if err := buildBridge(w, parts, simulator.Library); err != nil {
+				return fmt.Errorf("cannot compile the library that connects programs to the simulator, which needs "+
+					"GPGPU-Sim 4.2's sources and, in CXX, the compiler that built it: %w", err)
+			}
+			return nil
+		})
+	})
 	return filepath.Join(entry, bridgeName), err
 }
 
@@ -73,7 +66,7 @@ func buildBridge(w workshop, parts []part, simulator string) error {
 	if err := w.compile(parts); err != nil {
 		return err
 	}
-	// A library is known to those that link with it by its soname, so an empty one can stand in for the simulator.
+	// Linking records only a library's soname. So we link with an empty one, and then replace it by the simulator.
 	if err := w.link(sharedObject{simulatorLink, "$ORIGIN/" + simulatorLink, "{ local: *; };", noInputs}); err != nil {
 		return err
 	}
@@ -81,6 +74,6 @@ func buildBridge(w workshop, parts []part, simulator string) error {
 	if err := w.link(sharedObject{bridgeName, "$ORIGIN/" + bridgeName, bridgeExports, inputs}); err != nil {
 		return err
 	}
-	standIn := filepath.Join(w.directory, simulatorLink)
-	return errors.Join(os.Remove(standIn), os.Symlink(simulator, standIn))
+	link := filepath.Join(w.directory, simulatorLink)
+	return errors.Join(os.Remove(link), os.Symlink(simulator, link))
 }

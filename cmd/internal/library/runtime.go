@@ -1,4 +1,4 @@
-// Package library compiles libptxplus on the user's machine, and keeps the result in the cache.
+// Package library compiles libptxplus on the user's host, and keeps the result in the cache.
 //
 // The runtime is preloaded into every process of a command, and needs no simulator. The bridge is the small part that
 // is compiled against the user's GPGPU-Sim, and only a process that needs the simulator loads it.
@@ -32,20 +32,23 @@ var nvidiaLibraries = []string{
 	"libcudart.so", "libcudart.so.11.0", "libcudart.so.12", "libcudart.so.13", "libcuda.so", "libcuda.so.1",
 }
 
+// apiFlags are for code that only handles API calls, and so gains little from more optimization.
+var apiFlags = []string{"-O1", "-fvisibility=hidden"}
+
 // The parts that take longest come first.
 var runtimeParts = []part{
 	{"operations", []string{"machine/operations/*.cc"}, nil},
-	{"cuda", []string{"cuda/*.cc", "cuda/api/*.cc", "cuda/driver/*.cc"}, []string{"-O1", "-fvisibility=hidden"}},
+	{"cuda", []string{"cuda/*.cc", "cuda/api/*.cc", "cuda/driver/*.cc"}, apiFlags},
 	{"engine", []string{"engine/*.cc", "engine/*/*.cc", "linkage/*.cc", "wire/*.cc"}, nil},
 	{"machine", []string{"machine/*.cc", "arithmetic/*.cc"}, nil},
-	{"frameworks", []string{"frameworks/*.cc"}, []string{"-O1", "-fvisibility=hidden"}},
+	{"frameworks", []string{"frameworks/*.cc"}, apiFlags},
 }
 
-// releases has the few functions that have other arguments than in CUDA 12, for the libraries that are not empty after
-// all. The functions get that library's version, so only a program of its release finds them.
+// releases has the few functions whose arguments are not CUDA 12's. They go into the library of their release, and get
+// its symbol version, so only a program of that release finds them.
 var releases = map[string]part{
-	"libcudart.so.11.0": {"cuda11", []string{"cuda/releases/cuda11.cc"}, []string{"-O1", "-fvisibility=hidden"}},
-	"libcudart.so.13":   {"cuda13", []string{"cuda/releases/cuda13.cc"}, []string{"-O1", "-fvisibility=hidden"}},
+	"libcudart.so.11.0": {"cuda11", []string{"cuda/releases/cuda11.cc"}, apiFlags},
+	"libcudart.so.13":   {"cuda13", []string{"cuda/releases/cuda13.cc"}, apiFlags},
 }
 
 // Runtime returns the directory of the compiled runtime. It calls announce if it has to compile it.
@@ -59,10 +62,8 @@ func Runtime(ctx context.Context, store cache.Cache, announce func()) (string, e
 		announce()
 		return c.build(ctx, directory, func(w workshop) error {
 			if err := buildRuntime(w); err != nil {
-				return fmt.Errorf(
-					"cannot compile our library, which needs a compiler of C++17 and CUDA 12's headers: %w",
-					err,
-				)
+				const needs = "a compiler of C++17 and CUDA 12's headers"
+				return fmt.Errorf("cannot compile our library, which needs %s: %w", needs, err)
 			}
 			return nil
 		})

@@ -74,16 +74,20 @@ type Summary struct {
 type kernelKey struct {
 	process      int
 	module, name string
-	// A stand-in may have launches of both kinds.
+	// isTimed keeps a stand-in's timed launches apart from those that were only counted.
 	isTimed bool
 }
 
 // NewSummary starts the figures of a run.
 func NewSummary(version string, method Method) *Summary {
-	stats := Stats{Version: version, Method: method, Notices: []string{}}
-	stats.Processes, stats.Kernels, stats.Launches = []Process{}, []Kernel{}, []Launch{}
-	measures, main := measuresOf(method)
-	return &Summary{stats, map[kernelKey]int{}, map[kernelKey]int{}, map[siteKey]*site{}, measures, main}
+	s := &Summary{kernels: map[kernelKey]int{}, namesakes: map[kernelKey]int{}, sites: map[siteKey]*site{}}
+	// An empty list must not be null in JSON.
+	s.stats = Stats{
+		Version: version, Method: method,
+		Notices: []string{}, Processes: []Process{}, Kernels: []Kernel{}, Launches: []Launch{},
+	}
+	s.measures, s.mainMeasure = measuresOf(method)
+	return s
 }
 
 // SetProcess records what is known of a process.
@@ -136,6 +140,7 @@ func (s *Summary) AddNotice(text string) bool {
 // Finish records that the figures are all that the command gives.
 func (s *Summary) Finish() { s.stats.Finished = !s.stats.CutShort }
 
+// kernel finds or adds a kernel's totals. A later kernel of the same name gets a suffix, such as $1.
 func (s *Summary) kernel(key kernelKey) *Kernel {
 	index, found := s.kernels[key]
 	if !found {

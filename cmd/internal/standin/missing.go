@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// The functions of cuBLAS that do work. Most have a letter for the precision, and up to two suffixes.
+// The functions of cuBLAS that take a handle or do work. Each of routines gets a letter for the precision. Those and
+// others get the suffixes _v2 and _64, and those in single have only one name.
 const (
 	routines = `asum axpy copy dot dotc dotu nrm2 rot rotg rotm rotmg scal swap gbmv gemv ger gerc geru hbmv hemv her
 		her2 hpmv hpr hpr2 sbmv spmv spr spr2 symv syr syr2 tbmv tbsv tpmv tpsv trmv trsv gemm gemm3m hemm her2k herk

@@ -30,11 +30,8 @@ func (e element) Load(register, address string) string {
 	case "f16":
 		return fmt.Sprintf("ld.global.b16 %%half, [%s]; cvt.f32.f16 %s, %%half;", address, register)
 	case "bf16":
-		return fmt.Sprintf(
-			"ld.global.u16 %%word, [%s]; shl.b32 %%word, %%word, 16; mov.b32 %s, %%word;",
-			address,
-			register,
-		)
+		const load = "ld.global.u16 %%word, [%s]; shl.b32 %%word, %%word, 16; mov.b32 %s, %%word;"
+		return fmt.Sprintf(load, address, register)
 	}
 	return fmt.Sprintf("ld.global.%s %s, [%s];", e, register, address)
 }
@@ -46,8 +43,9 @@ func (e element) Store() string {
 		return "cvt.rn.f16.f32 %half, %sum; @%inside st.global.b16 [%at], %half;"
 	case "bf16":
 		// Only later GPUs have an instruction for this.
-		return `mov.b32 %word, %sum; bfe.u32 %odd, %word, 16, 1; add.u32 %word, %word, %odd; add.u32 %word, %word, 0x7fff;
-			shr.u32 %word, %word, 16; testp.notanumber.f32 %isNaN, %sum; selp.u32 %word, 0x7fff, %word, %isNaN;
+		return `mov.b32 %word, %sum; bfe.u32 %odd, %word, 16, 1; add.u32 %word, %word, %odd;
+			add.u32 %word, %word, 0x7fff; shr.u32 %word, %word, 16;
+			testp.notanumber.f32 %isNaN, %sum; selp.u32 %word, 0x7fff, %word, %isNaN;
 			@%inside st.global.u16 [%at], %word;`
 	}
 	return fmt.Sprintf("@%%inside st.global.%s [%%at], %%sum;", e)

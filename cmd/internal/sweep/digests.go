@@ -24,7 +24,7 @@ type digest struct {
 	sum   string
 }
 
-// stamp has the time of the last change, which `cp -p` and `mv` cannot set back as they do that of modification.
+// stamp has a file's ctime. Unlike the time of modification, `cp -p` and `mv` cannot set that back.
 type stamp struct {
 	inode         uint64
 	size, changed int64

@@ -19,11 +19,15 @@ import (
 
 // inputs collects the files that a point's figures depend on. One too many costs only a needless run.
 type inputs struct {
+	// working is the working directory, and sweep the sweep's, which holds no input.
 	working, sweep string
 	paths          map[string]bool
 	// named has the files that each file of options names. Points share it, since most have the same configurations.
-	named map[[2]string][]string
+	named map[optionsFile][]string
 }
+
+// optionsFile is a file of the simulator's options, with the directory that its relative paths start from.
+type optionsFile struct{ name, directory string }
 
 func (in *inputs) clone() *inputs {
 	return &inputs{in.working, in.sweep, maps.Clone(in.paths), in.named}
@@ -92,9 +96,9 @@ func (in *inputs) addProgram(path string) {
 		path = target
 	}
 	origin := filepath.Dir(from(in.working, path))
-	old, _ := file.DynString(elf.DT_RPATH)
-	own, _ := file.DynString(elf.DT_RUNPATH)
-	search := strings.Join(slices.Concat(old, []string{os.Getenv("LD_LIBRARY_PATH")}, own), ":")
+	rpath, _ := file.DynString(elf.DT_RPATH)
+	runpath, _ := file.DynString(elf.DT_RUNPATH)
+	search := strings.Join(slices.Concat(rpath, []string{os.Getenv("LD_LIBRARY_PATH")}, runpath), ":")
 	search = strings.NewReplacer("$ORIGIN", origin, "${ORIGIN}", origin).Replace(search)
 	libraries, _ := file.ImportedLibraries()
 	for _, library := range libraries {
@@ -153,7 +157,7 @@ func (in *inputs) addConfiguration(directory string) {
 
 // addOptionsFile adds a file of the simulator's options, and the files that their values name.
 func (in *inputs) addOptionsFile(name, directory string) {
-	key := [2]string{name, directory}
+	key := optionsFile{name, directory}
 	if _, known := in.named[key]; !known {
 		found := &inputs{working: directory, paths: map[string]bool{}}
 		found.scanOptions(name)

@@ -44,7 +44,7 @@ func NewPlan(request Request) (*Plan, error) {
 	p := &Plan{tool: request.Tool, digests: &digests{known: map[string]digest{}}}
 	p.Sweep = Sweep{Format: format, Command: request.Command, WorkingDirectory: working, Inputs: map[string]string{}}
 	p.directory = from(working, request.Directory)
-	shared := &inputs{working: working, sweep: p.directory, paths: map[string]bool{}, named: map[[2]string][]string{}}
+	shared := &inputs{working: working, sweep: p.directory, paths: map[string]bool{}, named: map[optionsFile][]string{}}
 	if err := shared.addCommand(request); err != nil {
 		return nil, err
 	}

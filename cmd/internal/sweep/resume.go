@@ -75,7 +75,7 @@ func (w *Work) prepare() error {
 	if earlier, err := Open(w.directory); err == nil {
 		w.noteDropped(earlier)
 		for i := range earlier.Points {
-			// What the user has put in a link's place stays.
+			// Only links are removed, and not what the user has put in the place of one.
 			if _, err := os.Readlink(w.link(i)); err == nil {
 				os.Remove(w.link(i))
 			}
