@@ -20,7 +20,8 @@ func TestMaths(t *testing.T) {
 		t.Run(fmt.Sprint("sm_", arch), func(t *testing.T) {
 			t.Parallel()
 			measured := map[string]float64{}
-			for line := range strings.Lines(running.Passes(t, "-functional", nvcc.Compile(t, arch, "maths.cu")).Stdout) {
+			result := running.Passes(t, "-functional", nvcc.Compile(t, arch, "maths.cu"))
+			for line := range strings.Lines(result.Stdout) {
 				var function string
 				var worst float64
 				if _, err := fmt.Sscanf(line, "worst %s %g", &function, &worst); err == nil {

@@ -57,7 +57,7 @@ func TestPrograms(t *testing.T) {
 	}
 }
 
-func TestTranslationUnits(t *testing.T) {
+func TestSeveralSourceFiles(t *testing.T) {
 	nvcc.EachArchitecture(t, nvcc.Architectures(), func(t *testing.T, arch int) {
 		for _, flags := range []string{"-O2", "-G", "-G -rdc=true"} {
 			t.Run(flags, func(t *testing.T) {

@@ -47,16 +47,12 @@ func compileRandom(t *testing.T, first, count int, archs []int, flags ...string)
 		args = append(args, fmt.Sprintf("-gencode=arch=compute_%d,code=sm_%d", virtualArch(arch), arch))
 	}
 	source := random.Program(first, count)
-	return nvcc.Cached(
-		fmt.Sprint(args, source, nvcc.WithIncludes("../testdata/cuda/random/harness.h")),
-		func(path string) {
-			files.Write(path+".cu", source)
-			nvcc.Run(
-				t,
-				filepath.Dir(path),
-				append(args, "-I", must.Get(filepath.Abs("../testdata/cuda")), "-o", path, path+".cu")...)
-		},
-	)
+	inputs := fmt.Sprint(args, source, nvcc.WithIncludes("../testdata/cuda/random/harness.h"))
+	headers := must.Get(filepath.Abs("../testdata/cuda"))
+	return nvcc.Cached(inputs, func(path string) {
+		files.Write(path+".cu", source)
+		nvcc.Run(t, filepath.Dir(path), append(args, "-I", headers, "-o", path, path+".cu")...)
+	})
 }
 
 // miscompiled reports whether nvcc 12.8's own code for a kernel is wrong.

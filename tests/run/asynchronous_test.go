@@ -13,9 +13,10 @@ import (
 func TestWrongUsesOfAsynchronousUnitsAreNamed(t *testing.T) {
 	t.Parallel()
 	app := nvcc.CompileSpecific(t, 90, "asynchronous_faults.cu")
+	const waiters = "warp 0 of block [0,0,0] and 1 more waiting for the mbarrier 0x4"
 	running.InBothModes(t, func(t *testing.T, mode string) {
 		for which, message := range map[string][]string{
-			"bytes":      {"a deadlock", "awaitTooMuch", "warp 0 of block [0,0,0] and 1 more waiting for the mbarrier 0x4"},
+			"bytes":      {"a deadlock", "awaitTooMuch", waiters},
 			"map":        {"loadThrough", "the invalid tensor map 0x", "UTMALDG.1D"},
 			"descriptor": {"multiplyAt", "a matrix descriptor that leads to the illegal shared address 0x30000"},
 			"exited":     {"readLate", "the block of rank 1, which has exited"},

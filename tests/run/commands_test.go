@@ -69,11 +69,8 @@ func TestRunLaunchesFromAGlobalDestructor(t *testing.T) {
 	running.NeedSimulator(t)
 	t.Parallel()
 	for _, code := range []string{"-ptx=false", "-ptx"} {
-		expect.Contains(
-			t,
-			running.Passes(t, code, running.TimedIfPossible(), running.Experiment(t), "farewell").Stdout,
-			"farewell 0x1234",
-		)
+		result := running.Passes(t, code, running.TimedIfPossible(), running.Experiment(t), "farewell")
+		expect.Contains(t, result.Stdout, "farewell 0x1234")
 	}
 }
 

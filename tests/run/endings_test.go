@@ -24,11 +24,8 @@ func TestNoWorkGoesMissing(t *testing.T) {
 		running.Passes(t, mode, "-stats", "stats", "-launches", "1,3", app, "clock")
 		expect.Contains(t, running.Passes(t, mode, app, "rejected").Stderr, "a launch of set did not run")
 		expect.Contains(t, cli.Run(t.TempDir(), "run", mode, "-stats", "stats", app, "_exit").Stderr, "  set\n")
-		expect.Contains(
-			t,
-			cli.Run(t.TempDir(), "run", mode, app, "_exit_failing").Stderr,
-			"_exit with work still queued",
-		)
+		failing := cli.Run(t.TempDir(), "run", mode, app, "_exit_failing")
+		expect.Contains(t, failing.Stderr, "_exit with work still queued")
 		cli.Run(t.TempDir(), "run", mode, app, "deadlock").Failed(t, 1, "deadlock", "awaitNobody")
 	})
 }

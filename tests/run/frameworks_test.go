@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"testing"
 
 	"cuobjdump_to_ptxplus/tests/internal/cli"
@@ -29,13 +30,17 @@ func TestWhatFrameworksCall(t *testing.T) {
 func TestRangesChooseLaunches(t *testing.T) {
 	t.Parallel()
 	app, directory := nvcc.Compile(t, 75, "frameworks.cu"), t.TempDir()
-	for options, want := range map[[2]string]string{{"^step$", "1-"}: "[2 3]", {"step", "first"}: "[2]", {"inner", "1-"}: "[3]"} {
-		running.RunSmall(directory, "-ranges", options[0], "-launches", options[1], app, "ranges").Succeeded(t)
+	for _, c := range []struct{ ranges, launches, want string }{
+		{"^step$", "1-", "[2 3]"},
+		{"step", "first", "[2]"},
+		{"inner", "1-", "[3]"},
+	} {
+		running.RunSmall(directory, "-ranges", c.ranges, "-launches", c.launches, app, "ranges").Succeeded(t)
 		var chosen []int
 		for _, launch := range running.ReadFigures(directory).Launches {
 			chosen = append(chosen, launch.Launch)
 		}
-		expect.Same(t, fmt.Sprint(options), want, fmt.Sprint(chosen))
+		expect.Same(t, c.ranges+" "+c.launches, c.want, fmt.Sprint(chosen))
 	}
 }
 
@@ -47,8 +52,8 @@ func TestStandInsAreTimedOnlyByChoice(t *testing.T) {
 		outcome := running.RunSmall(directory, append(options, app, "vectors")...).Succeeded(t)
 		expect.Contains(t, outcome.Stderr, "cublas_stand_in_f64_f64  (a stand-in")
 		kernel := running.ReadFigures(directory).Kernels[0]
-		if isChosen := len(options) > 0 && options[0] == "-kernels"; !kernel.StandIn ||
-			isChosen != (kernel.Cycles > 0) {
+		isChosen := slices.Contains(options, "-kernels")
+		if !kernel.StandIn || isChosen != (kernel.Cycles > 0) {
 			t.Errorf("with %v, the figures are %+v", options, kernel)
 		}
 	}

@@ -29,8 +29,8 @@ func TestRunTimesTheChosenLaunches(t *testing.T) {
 		"-kernels absent":               nil,
 	} {
 		directory := t.TempDir()
-		result := running.RunSmall(directory, append(strings.Fields(options), running.Experiment(t), "alternate", "8")...).
-			Succeeded(t)
+		args := append(strings.Fields(options), running.Experiment(t), "alternate", "8")
+		result := running.RunSmall(directory, args...).Succeeded(t)
 		var got []int
 		for _, launch := range running.ReadFigures(directory).Launches {
 			got = append(got, launch.Launch)
@@ -79,9 +79,8 @@ func TestRunStopsAtALimit(t *testing.T) {
 		"-set gpgpu_max_insn=2000", "-set gpgpu_max_cycle=9000 -trace .", "-ptx -set gpgpu_max_insn=2000",
 	} {
 		directory := t.TempDir()
-		result := running.RunSmall(
-			directory,
-			append(strings.Fields(options), "-log", "log", running.Experiment(t), "endless", "2")...)
+		args := append(strings.Fields(options), "-log", "log", running.Experiment(t), "endless", "2")
+		result := running.RunSmall(directory, args...)
 		expect.Contains(t, result.Succeeded(t).Stderr, "spin  (cut short)")
 		expect.Contains(t, files.Read(directory+"/log"), "break due to reaching the maximum", "exit detected")
 		if strings.Contains(options, "-trace") {
@@ -197,21 +196,11 @@ func TestRunEditedCode(t *testing.T) {
 func TestRunPTX(t *testing.T) {
 	t.Parallel()
 	running.InBothModes(t, func(t *testing.T, mode string) {
-		expect.Contains(
-			t,
-			running.Passes(t, "-ptx", mode, running.Experiment(t), "services").Stdout,
-			"product 35 0.5\n",
-		)
-		cli.Run(t.TempDir(), "run", "-ptx", mode, running.Experiment(t), "services", "1").
-			Failed(t, 1, "services failed an assertion")
-		running.Passes(
-			t,
-			"-ptx",
-			mode,
-			nvcc.Compile(t, 75, "-rdc=true", nvcc.WithPTX(75), "experiment.cu"),
-			"alternate",
-			"3",
-		)
+		app := running.Experiment(t)
+		expect.Contains(t, running.Passes(t, "-ptx", mode, app, "services").Stdout, "product 35 0.5\n")
+		cli.Run(t.TempDir(), "run", "-ptx", mode, app, "services", "1").Failed(t, 1, "services failed an assertion")
+		relocatable := nvcc.Compile(t, 75, "-rdc=true", nvcc.WithPTX(75), "experiment.cu")
+		running.Passes(t, "-ptx", mode, relocatable, "alternate", "3")
 	})
 }
 

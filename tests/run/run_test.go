@@ -96,12 +96,8 @@ func TestRunTakesTheConfigurationBesideIt(t *testing.T) {
 	w := newWorkplace(t)
 	must.Do(os.CopyFS(w.directory, os.DirFS(running.SmallGPU())))
 	expect.Contains(t, cli.Finish(w.run("-functional", "my app", "once")).Succeeded(t).Stdout, " 2 multiprocessors")
-	expect.Same(
-		t,
-		"gpgpusim.config",
-		files.Read(running.SmallGPU()+"/gpgpusim.config"),
-		files.Read(w.directory+"/gpgpusim.config"),
-	)
+	const config = "/gpgpusim.config"
+	expect.Same(t, config, files.Read(running.SmallGPU()+config), files.Read(w.directory+config))
 }
 
 func TestRunSaysWhatToDo(t *testing.T) {

@@ -88,12 +88,8 @@ func TestTraceHasEachThreadsAccesses(t *testing.T) {
 		result := running.Passes(t, mode, "-trace", directory, app, "gather", fmt.Sprint(threads))
 		must.Get(fmt.Sscanf(result.Stdout, "in %v out %v", &in, &out))
 		expect.Files(t, directory, "kernel-1.traceg", "kernelslist.g")
-		expect.Same(
-			t,
-			"list",
-			fmt.Sprintf("MemcpyHtoD,0x%016x,4096\nkernel-1.traceg\n", in),
-			files.Read(directory+"/kernelslist.g"),
-		)
+		list := fmt.Sprintf("MemcpyHtoD,0x%016x,4096\nkernel-1.traceg\n", in)
+		expect.Same(t, "list", list, files.Read(directory+"/kernelslist.g"))
 		trace := files.Read(directory + "/kernel-1.traceg")
 		expect.Contains(t, trace, "-kernel name = gather\n", "-grid dim = (5,1,1)\n-block dim = (64,1,1)\n",
 			"-binary version = 75\n")

@@ -25,8 +25,8 @@ func runtimeProgram(t *testing.T, name string, options ...string) string {
 // toolkitLibrary gives the options that link one of the toolkit's libraries, and let the program find it.
 func toolkitLibrary(pattern, name string) []string {
 	for _, directory := range []string{"lib64", "targets/*/lib"} {
-		if found := must.Get(filepath.Glob(filepath.Join(os.Getenv("CUDA_INSTALL_PATH"), directory,
-			pattern))); len(found) > 0 {
+		found := must.Get(filepath.Glob(filepath.Join(os.Getenv("CUDA_INSTALL_PATH"), directory, pattern)))
+		if len(found) > 0 {
 			return []string{"-L" + filepath.Dir(found[0]), "-l" + name, "-Xlinker", "-rpath=" + filepath.Dir(found[0])}
 		}
 	}
@@ -74,9 +74,9 @@ func TestRuntimeFitsEachRelease(t *testing.T) {
 	for _, compiler := range filepath.SplitList(os.Getenv("PTXPLUS_TOOLKITS")) {
 		for stream, linkage := range map[string]string{"legacy": "static", "per-thread": "shared"} {
 			program := filepath.Join(t.TempDir(), "release")
-			cli.Finish(exec.Command(compiler, "-arch=sm_75", "--cudart", linkage, "--default-stream", stream, "-o", program,
-				"../testdata/runtime/release.cu")).
-				Succeeded(t)
+			compile := exec.Command(compiler, "-arch=sm_75", "--cudart", linkage, "--default-stream", stream,
+				"-o", program, "../testdata/runtime/release.cu")
+			cli.Finish(compile).Succeeded(t)
 			running.Passes(t, "-functional", program)
 		}
 	}

@@ -115,10 +115,10 @@ func BenchmarkScaling(b *testing.B) {
 				b.ReportMetric(runs[2].processor.Seconds()/runs[0].processor.Seconds(), "time-at-100x")
 				b.ReportMetric(runs[2].processor.Seconds()/float64(b.N), "s-at-100x")
 				// A child of this large process would inherit its peak, so GNU time starts it.
-				for i, unit := range []string{"MiB-at-1x", "MiB-at-10x", "MiB-at-100x"} {
+				for i, metric := range []string{"MiB-at-1x", "MiB-at-10x", "MiB-at-100x"} {
 					peak := cli.Shell(directories[i], `env time -f %M "$0" in.ptx in.sass in.elf out`).Stderr
 					if kibibytes, err := strconv.ParseFloat(strings.TrimSpace(peak), 64); err == nil {
-						b.ReportMetric(kibibytes/1024, unit)
+						b.ReportMetric(kibibytes/1024, metric)
 					}
 				}
 			})
@@ -127,11 +127,8 @@ func BenchmarkScaling(b *testing.B) {
 }
 
 func BenchmarkAgainstCuobjdump(b *testing.B) {
-	library, ours, directory := cli.Setting(
-		b,
-		"PTXPLUS_LIBRARY",
-		"a library with sm_75 code",
-	), cli.Binary(), b.TempDir()
+	library := cli.Setting(b, "PTXPLUS_LIBRARY", "a library with sm_75 code")
+	ours, directory := cli.Binary(), b.TempDir()
 	const script = `PATH="$0:$PATH" cuobjdump -elf -sass -arch sm_75 "$1" >listing`
 	var printing, converting, fromBinary usage
 	var lexing time.Duration

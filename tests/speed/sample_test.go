@@ -3,7 +3,6 @@
 package speed
 
 import (
-	"math"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -30,7 +29,9 @@ func BenchmarkSample(b *testing.B) {
 					if kernel.Estimated {
 						interval = kernel.Interval
 					}
-					total, low, high = total+float64(kernel.Cycles), low+float64(interval[0]), high+float64(interval[1])
+					total += float64(kernel.Cycles)
+					low += float64(interval[0])
+					high += float64(interval[1])
 				}
 				return total, low, high
 			}
@@ -39,7 +40,7 @@ func BenchmarkSample(b *testing.B) {
 				truth, _, _ := cycles(&full)
 				estimate, low, high := cycles(&sampled, "-sample")
 				b.ReportMetric(100*(estimate/truth-1), "%error")
-				b.ReportMetric(100*math.Max(0, math.Max(low-truth, truth-high))/truth, "%outside")
+				b.ReportMetric(100*max(0, low-truth, truth-high)/truth, "%outside")
 			}
 			reportSpeedUp(b, "", full, sampled)
 		})

@@ -21,8 +21,8 @@ func iterate(t *testing.T, blocks, launches string, options ...string) (director
 	directory = t.TempDir()
 	tenth := running.Settings("gpgpu_n_clusters=10", "gpgpu_n_mem=4")
 	command := []string{nvcc.Compile(t, 80, "timing/iterations.cu"), blocks, launches}
-	return directory, cli.Run(directory, slices.Concat([]string{"run", "-stats", "stats"}, tenth, options, command)...).
-		Succeeded(t)
+	args := slices.Concat([]string{"run", "-stats", "stats"}, tenth, options, command)
+	return directory, cli.Run(directory, args...).Succeeded(t)
 }
 
 func expectWithin(t *testing.T, what string, got, want int64, tolerance float64) {
@@ -68,13 +68,8 @@ func TestColdLaunchesAreAllAsTheFirst(t *testing.T) {
 	directory, _ := iterate(t, "60", "3", "-cold")
 	launches := running.ReadFigures(directory).Launches
 	expectWithin(t, "the third's DRAM bytes", launches[2].DRAMBytes, 2*60*256*4, 0.01)
-	expectWithin(
-		t,
-		"its nanoseconds at 1,095 MHz",
-		int64(1000*launches[2].Microseconds),
-		launches[2].Cycles*1000/1095,
-		0.001,
-	)
+	nanoseconds := int64(1000 * launches[2].Microseconds)
+	expectWithin(t, "its nanoseconds at 1,095 MHz", nanoseconds, launches[2].Cycles*1000/1095, 0.001)
 
 	directory, _ = iterate(t, "60", "3", "-launches", "first")
 	if launches = running.ReadFigures(directory).Launches; len(launches) != 2 || launches[1].Launch != 4 {
@@ -84,10 +79,11 @@ func TestColdLaunchesAreAllAsTheFirst(t *testing.T) {
 
 func TestShortcutsChangeNoFigure(t *testing.T) {
 	t.Parallel()
-	// The last is printed when the address of a kernel's record changes.
+	// These lines depend on the host. CTA/core is printed whenever a kernel's record gets a new address.
 	hostsLines := regexp.MustCompile(`(?m)^.*(sim_rate|simulation_time|simulation_rate|silicon_slowdown|CTA/core).*\n`)
+	programs := map[string]string{"experiment.cu": "overlap", "groups.cu": "", "timing/requests.cu": ""}
 	for _, scheduler := range []string{"lrr", "gto"} {
-		for program, argument := range map[string]string{"experiment.cu": "overlap", "groups.cu": "", "timing/requests.cu": ""} {
+		for program, argument := range programs {
 			var logs []string
 			for _, every := range []string{"0", "1"} {
 				directory := t.TempDir()

@@ -151,8 +151,8 @@ func TestEachInstructionIssuesOnce(t *testing.T) {
 	}
 }
 
-// machineCycles runs kernels of timing/machine.cu side by side, and returns when the last one ended.
-func machineCycles(t *testing.T, arch int, kernels string, overrides ...string) (end int64) {
+// lastCycle runs kernels of timing/machine.cu side by side, and returns when the last one ended.
+func lastCycle(t *testing.T, arch int, kernels string, overrides ...string) (end int64) {
 	directory := t.TempDir()
 	args := append([]string{"run", "-stats", "stats"}, oneCore(overrides...)...)
 	args = append(append(args, nvcc.Compile(t, arch, "timing/machine.cu")), strings.Fields(kernels)...)
@@ -163,10 +163,10 @@ func machineCycles(t *testing.T, arch int, kernels string, overrides ...string) 
 	return end
 }
 
-func TestConfigurationRulesTheMachine(t *testing.T) {
+func TestConfigurationRulesTheTiming(t *testing.T) {
 	t.Parallel()
 	const (
-		pooledUnits = "gpgpu_sub_core_model=0"
+		pooledPipes = "gpgpu_sub_core_model=0"
 		smallL2     = "gpgpu_cache:dl2=S:16:128:4,L:B:m:L:P,A:192:4,32:0,32"
 	)
 	for name, c := range map[string]struct {
@@ -174,8 +174,8 @@ func TestConfigurationRulesTheMachine(t *testing.T) {
 		// The second list of overrides is added to the first, and must make the kernels slower.
 		kernels, fast, slow string
 	}{
-		"units":       {75, "arithmetic", pooledUnits, "gpgpu_num_sp_units=2"},
-		"schedulers":  {75, "arithmetic", pooledUnits, "gpgpu_num_sched_per_core=1"},
+		"pipes":       {75, "arithmetic", pooledPipes, "gpgpu_num_sp_units=2"},
+		"schedulers":  {75, "arithmetic", pooledPipes, "gpgpu_num_sched_per_core=1"},
 		"policy":      {75, "rereading", "gpgpu_scheduler=two_level_active:1:0:1", "gpgpu_scheduler=warp_limiting:2:1"},
 		"dual issue":  {61, "mixed", "", "gpgpu_max_insn_issue_per_warp=1"},
 		"fetch":       {75, "arithmetic", "", "gpgpu_perfect_inst_const_cache=0"},
@@ -187,8 +187,8 @@ func TestConfigurationRulesTheMachine(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			fast := machineCycles(t, c.arch, c.kernels, strings.Fields(c.fast)...)
-			slow := machineCycles(t, c.arch, c.kernels, strings.Fields(c.fast+" "+c.slow)...)
+			fast := lastCycle(t, c.arch, c.kernels, strings.Fields(c.fast)...)
+			slow := lastCycle(t, c.arch, c.kernels, strings.Fields(c.fast+" "+c.slow)...)
 			t.Logf("%d cycles, and %d with %s", fast, slow, c.slow)
 			if slow < fast+fast/20 {
 				t.Error("that is not slower")
@@ -200,7 +200,7 @@ func TestConfigurationRulesTheMachine(t *testing.T) {
 // Lines that are evicted as soon as they arrive make the simulator's own L1 hang.
 func TestThrashedCacheGoesOn(t *testing.T) {
 	t.Parallel()
-	machineCycles(t, 75, "thrashing", "gpgpu_perfect_mem=1", "gpgpu_adaptive_cache_config=0",
+	lastCycle(t, 75, "thrashing", "gpgpu_perfect_mem=1", "gpgpu_adaptive_cache_config=0",
 		"gpgpu_l1_cache_write_ratio=0", "gpgpu_cache:dl1=S:4:128:2,L:T:m:L:L,A:256:32,16:0,32")
 }
 
@@ -236,11 +236,6 @@ func TestLaterArchitecturesHaveTheirGPUsSizes(t *testing.T) {
 
 func TestPTXRunsOnMoreThanEightyMultiprocessors(t *testing.T) {
 	t.Parallel()
-	running.Passes(
-		t,
-		"-ptx",
-		"-set",
-		"gpgpu_kernel_launch_latency=0",
-		nvcc.Compile(t, 80, nvcc.WithPTX(80), "timing/generic.cu"),
-	)
+	app := nvcc.Compile(t, 80, nvcc.WithPTX(80), "timing/generic.cu")
+	running.Passes(t, "-ptx", "-set", "gpgpu_kernel_launch_latency=0", app)
 }
