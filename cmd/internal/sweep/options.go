@@ -78,7 +78,7 @@ func (o *Options) Define(flags, run *flag.FlagSet) {
 		o.inputs = append(o.inputs, path)
 		return nil
 	})
-	flags.Func("ignore", "do not run points again when `FILE`, which the command names, changes", func(path string) error {
+	flags.Func("ignore", "ignore changes to `FILE`, although the command names it", func(path string) error {
 		o.ignored = append(o.ignored, path)
 		return nil
 	})
