@@ -13,9 +13,10 @@ import (
 	"cuobjdump_to_ptxplus/lexer/source"
 )
 
-const sweepDescription = `Run COMMAND under each combination of options. An option that is given several values is an
-axis, and each combination is a point with its own folder in DIR. Running the same sweep again
-repeats only the points that failed or whose inputs changed. Read the results with compare DIR.`
+const sweepDescription = `Run COMMAND under each combination of options. Several values of -gpu, -config, -arch,
+-simulator or one -set NAME make an axis. Each combination is a point, with its own folder in DIR.
+The same sweep again runs only the points that are missing, failed or have changed inputs.
+Read the results with compare DIR.`
 
 func sweepCommand(args []string) error {
 	c := newCommand("sweep -o DIR [options] COMMAND [ARG...]", sweepDescription)
