@@ -94,6 +94,8 @@ func (f Facts) checkTogether() error {
 		return fmt.Errorf("l2_latency must be at least %d more than l1_latency", l2Stages)
 	case f.L2FarLatency.Value != 0 && f.L2FarLatency.Value < f.L2Latency.Value:
 		return errors.New("l2_far_latency must be at least l2_latency")
+	case !isFetchSize(f.L2FetchBytes.Value):
+		return errors.New("l2_fetch_bytes must be 32, 64 or 128")
 	case f.dramQueueCycles() < 0:
 		return errors.New("dram_latency leaves too little time for DRAM's own commands after L2's latency")
 	}
@@ -139,14 +141,12 @@ func (d *Description) coreOptions() []Option {
 	f, arch := d.Facts, int(d.Architecture())
 	// A packet that waits holds up those behind it, so a crossbar has to be twice as fast to be no limit.
 	crossbarMHz := 2 * f.l2MHz()
+	clocks := fmt.Sprintf("%g:%.1f:%.1f:%.1f", f.ClockMHz.Value, crossbarMHz, f.l2MHz(), f.dramMHz())
 	return []Option{
 		{"gpgpu_compute_capability_major", strconv.Itoa(arch / 10)},
 		{"gpgpu_compute_capability_minor", strconv.Itoa(arch % 10)},
 		{"gpgpu_n_clusters", whole(f.Multiprocessors.Value)},
-		{
-			"gpgpu_clock_domains",
-			fmt.Sprintf("%g:%.1f:%.1f:%.1f", f.ClockMHz.Value, crossbarMHz, f.l2MHz(), f.dramMHz()),
-		},
+		{"gpgpu_clock_domains", clocks},
 		{"gpgpu_kernel_launch_latency", whole(f.LaunchCycles.Value)},
 		{blocksOption, whole(f.BlocksInCycle.Value)},
 		{fetchLatencyOption, whole(f.FetchLatency.Value)},
@@ -169,24 +169,21 @@ func (d *Description) configuration() *Configuration {
 	return &Configuration{GPU: d.Name, Directory: ".", options: options}
 }
 
-// ConfigurationText returns a GPU as the text of a gpgpusim.config.
-func ConfigurationText(name string) (string, error) {
-	d, err := Describe(name)
-	if err != nil {
-		return "", err
-	}
+// ConfigurationText returns the GPU as the text of a gpgpusim.config.
+func (d *Description) ConfigurationText() (string, error) {
 	c := d.configuration()
-	var simulators, ours []string
+	var simulators, extras []string
 	for _, option := range c.options {
 		value := c.value(option.Name)
 		if strings.ContainsAny(value, "#\"\r\n") {
-			return "", fmt.Errorf("%s: a gpgpusim.config cannot hold the value of %s", name, option.Name)
+			return "", fmt.Errorf("%s: a gpgpusim.config cannot hold the value of %s", d.Name, option.Name)
 		}
 		if strings.ContainsAny(value, " \t") {
 			value = `"` + value + `"`
 		}
-		if line := "-" + option.Name + " " + value + "\n"; isMachineOption(option.Name) {
-			ours = append(ours, line)
+		line := "-" + option.Name + " " + value + "\n"
+		if isExtraOption(option.Name) {
+			extras = append(extras, line)
 		} else {
 			simulators = append(simulators, line)
 		}
@@ -194,12 +191,8 @@ func ConfigurationText(name string) (string, error) {
 	sorted := func(lines []string) string {
 		return strings.Join(slices.Compact(slices.Sorted(slices.Values(lines))), "")
 	}
-	return fmt.Sprintf(
-		"# %q\n%s\n# Only `cuobjdump_to_ptxplus run` knows these. Remove them for the simulator alone.\n%s",
-		d.Title,
-		sorted(simulators),
-		sorted(ours),
-	), nil
+	const warning = "# Only `cuobjdump_to_ptxplus run` knows these. Remove them for the simulator alone."
+	return fmt.Sprintf("# %q\n%s\n%s\n%s", d.Title, sorted(simulators), warning, sorted(extras)), nil
 }
 
 func limitOptions(limits instlist.Limits) []Option {
