@@ -28,7 +28,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{75, "MOV R0, c[0x0][0x162]", "not aligned"},
 		{75, "MOV R0, c[0x3][0x0]", "no constant bank 3"},
 		{75, "CALL.ABS.NOINC 0x0", "nothing tells where this call goes"},
-		{90, "WARPGROUP.ARRIVE", "warpgroup matrix instructions"},
+		{100, "WARPGROUP.ARRIVE", "not an instruction of sm_100"},
 		{100, "UTCBAR [UR4], URZ", "tcgen05"},
 	} {
 		list, err := parseKernel(c.arch, c.sass, "EXIT")
