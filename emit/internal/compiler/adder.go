@@ -5,14 +5,6 @@ import (
 	"slices"
 )
 
-// wideIf64 is the width of an operand that .64 makes a pair.
-func wideIf64(c *context) int {
-	if c.has("64") {
-		return 2
-	}
-	return 1
-}
-
 func adderRules() []rule {
 	term := func(name string) role { return src(name).signed().words(wideIf64) }
 	sum := dst("d").words(wideIf64)

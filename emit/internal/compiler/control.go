@@ -91,6 +91,14 @@ func (c *context) target() value {
 
 func branch(c *context) { c.emitIf("bra", c.target()) }
 
+// branchTogether is taken if every active lane passes the guard, or with .ANY if one does.
+func branchTogether(c *context) {
+	passes, taken := c.guard, c.temp()
+	c.guard = one
+	c.emit(c.choose("ANY", "vote.any", "vote.all"), discard, taken, passes)
+	c.emit("bra.if", c.target(), taken)
+}
+
 // branchOnDivergence tests whether the lanes that pass the guard are those of a mask, or else of the warp. The guard is
 // part of the test: the compiler fails it where lanes have different masks, and then all must take the slow path.
 func branchOnDivergence(c *context) {

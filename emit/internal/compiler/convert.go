@@ -1,7 +1,6 @@
 package compiler
 
 import (
-	"cmp"
 	"strings"
 
 	"cuobjdump_to_ptxplus/instlist"
@@ -87,20 +86,6 @@ func conversionRules() []rule {
 			lower: wrapInteger,
 		},
 	}
-}
-
-// modOr returns the modifier in a group, or the one that the listing leaves unsaid.
-func (c *context) modOr(group, unsaid string) string { return cmp.Or(c.mod(group), unsaid) }
-
-// bitsOf is the size of a type such as S8 or BF16.
-func bitsOf(numberType string) int {
-	switch numberType {
-	case "E4M3", "E5M2", "E3M2", "E2M3", "E2M1B8":
-		return 8
-	case "E2M1":
-		return 4
-	}
-	return wholeNumber(strings.TrimLeft(numberType, "BFSTU"))
 }
 
 // selected returns the byte, the half or the whole of a source that its suffix names.

@@ -81,6 +81,11 @@ func (c *context) setFlags(result value) {
 	c.emit("mov.u32", carryFlag, zero)
 }
 
+// emitFlagged computes the operand d, and the condition code if that is asked for.
+func (c *context) emitFlagged(mnemonic string, sources ...value) {
+	c.setFlags(c.calcInto(c.result(), mnemonic, sources))
+}
+
 // addWithFlags is add for Maxwell. With .X it adds the carry, and a minus sign only inverts. It returns the sum.
 func (c *context) addWithFlags(terms ...value) value {
 	var carriesIn []value

@@ -201,12 +201,6 @@ func eachFloat(operation string) func(*context) {
 	}
 }
 
-// markedAs gives v the -x and |x| of another value.
-func (v value) markedAs(other value) value {
-	v.negated, v.absolute = other.negated, other.absolute
-	return v
-}
-
 // floatExtreme gives the minimum where the operand "minimum" holds, and else the maximum.
 func (c *context) floatExtreme(floatType string, result, a, b value) {
 	suffix := c.floatMode() + c.choose("NAN", ".NaN", "") + c.choose("XORSIGN", ".xorsign.abs", "") + floatType

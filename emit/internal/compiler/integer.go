@@ -1,7 +1,5 @@
 package compiler
 
-import "strings"
-
 var bitSpellings = []spelling{
 	{"lop3.{b32,pred}", 5},
 	{"prmt.b32{,.f4e,.b4e,.rc8,.ecl,.ecr,.rc16}", 4},
@@ -54,44 +52,6 @@ func integerRules() []rule {
 			unit: integerUnit, ptxplus: "sad",
 			lower: func(c *context) { c.emit("sad"+c.signedness(), c.out("d"), c.get("a"), c.get("b"), c.get("c")) },
 		},
-	}
-}
-
-// dotted spells a SASS modifier as a PTXPlus one.
-func dotted(modifier string) string {
-	if modifier == "" {
-		return ""
-	}
-	return "." + strings.ToLower(modifier)
-}
-
-// typeWidth is the width of an operand that has the type in the group "type".
-func typeWidth(c *context) int {
-	if strings.HasSuffix(c.mod("type"), "64") {
-		return 2
-	}
-	return 1
-}
-
-// integerType is the type in the group "type", which is s32 by default.
-func (c *context) integerType() string {
-	if c.mod("type") == "" {
-		return ".s32"
-	}
-	return dotted(c.mod("type"))
-}
-
-// pick copies one of two values by a predicate.
-func (c *context) pick(result, condition, yes, no value) {
-	switch {
-	case condition == one:
-		c.move(result, yes)
-	case condition == zero:
-		c.move(result, no)
-	case result.count == 2:
-		c.emit("selp.u64", result, yes, no, condition)
-	default:
-		c.emit("selp.u32", result, yes, no, condition)
 	}
 }
 

@@ -130,12 +130,6 @@ func matrixRules() []rule {
 	}
 }
 
-// wholeNumber reads digits that a row has already accepted.
-func wholeNumber(digits string) int {
-	n, _ := strconv.Atoi(digits)
-	return n
-}
-
 // matrixShape reads a shape such as 16816 or 16x8x4. Every product has 8 columns.
 func (c *context) matrixShape() (rows, depth int) {
 	shape := strings.ReplaceAll(c.mod("shape"), "x", "")
@@ -268,15 +262,6 @@ func doubleProduct(c *context) {
 		sum := sums[n/blockSum]
 		c.move(c.registersAt("d", n, 2, true), list(sum.word(n%blockSum), sum.word(n%blockSum+1)))
 	}
-}
-
-// registersAt returns some of the registers of an operand that is wider than a value can be.
-func (c *context) registersAt(name string, first, words int, written bool) value {
-	r := c.arg(name).Reg
-	if !r.Hardwired() {
-		r.Num = uint8(min(int(r.Num)+first, int(instlist.RZ.Num)-1))
-	}
-	return c.registers(r, words, written)
 }
 
 func matrixCount(c *context) int { return wholeNumber(cmp.Or(c.mod("count"), "1")) }

@@ -1,13 +1,5 @@
 package compiler
 
-// forMaxwell bounds rows to sm_50 to sm_62.
-func forMaxwell(rows ...rule) []rule {
-	for i := range rows {
-		rows[i].from, rows[i].to = maxwell, pascal
-	}
-	return rows
-}
-
 var halfSelectors = []string{"H0", "H1"}
 
 func maxwellArithmeticRules() []rule {

@@ -45,11 +45,6 @@ func maxwellBitRules() []rule {
 	)
 }
 
-// emitFlagged computes the operand d, and the condition code if that is asked for.
-func (c *context) emitFlagged(mnemonic string, sources ...value) {
-	c.setFlags(c.calcInto(c.result(), mnemonic, sources))
-}
-
 func logicOfTwo(c *context) {
 	if c.has("PASS_B") {
 		c.finishLogic(c.calcInto(c.result(), "mov.u32", []value{c.get("b")}))

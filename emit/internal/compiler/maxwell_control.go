@@ -58,11 +58,3 @@ func call(c *context) {
 		branch(c)
 	}
 }
-
-// branchTogether is taken if every active lane passes the guard, or with .ANY if one does.
-func branchTogether(c *context) {
-	passes, taken := c.guard, c.temp()
-	c.guard = one
-	c.emit(c.choose("ANY", "vote.any", "vote.all"), discard, taken, passes)
-	c.emit("bra.if", c.target(), taken)
-}

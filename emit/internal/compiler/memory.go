@@ -205,24 +205,6 @@ func store(space string) func(*context) {
 	}
 }
 
-func loadConstant(c *context) {
-	// The compiler folds part of an index into the offset, so one into the parameters may lie anywhere before them.
-	// Only Blackwell's code indexes the driver's words too: those from here on have a copy for each size of cluster.
-	const clusterWords, clusterWordBytes = 0x250, 0xa0
-	o := c.arg("address")
-	switch {
-	case !indexed(o):
-		for n := range accessWidth(c) {
-			c.checkConstant(int(o.Bank), constantOffset(o)+4*n)
-		}
-	case o.Bank != 0:
-		c.bank(int(o.Bank))
-	case c.arch >= blackwell && o.Imm >= clusterWords && o.Imm < clusterWords+clusterWordBytes:
-		c.checkConstant(0, int(o.Imm))
-	}
-	c.emit("ld.const"+c.accessType(), c.out("d"), imm(int(o.Bank)), c.address("address", ".const"))
-}
-
 // copyToShared reads nothing where its predicate is false. With ZFILL, the low bits of the source address count the
 // bytes at the end that are not read. The rest of the copy is zeros.
 func copyToShared(c *context) {

@@ -174,16 +174,3 @@ func (m *Module) appendEntry(out []byte, f *Function) []byte {
 	}
 	return out
 }
-
-// appendQuoted keeps any text on one line and within its quotes.
-func appendQuoted(out []byte, text string) []byte {
-	out = append(out, '"')
-	for _, b := range []byte(text) {
-		if b < ' ' || b == 0x7f || b == '"' || b == '\\' {
-			out = fmt.Appendf(out, `\x%02x`, b)
-		} else {
-			out = append(out, b)
-		}
-	}
-	return append(out, '"')
-}

@@ -82,14 +82,6 @@ func (c *context) maskedPredicates(use func(p value, n int)) {
 	}
 }
 
-// byteNumber reads a selector such as "B2".
-func byteNumber(selector string) int {
-	if selector == "" {
-		return 0
-	}
-	return int(selector[1] - '0')
-}
-
 func packPredicates(c *context) {
 	shift := 8 * byteNumber(c.mod("byte"))
 	if c.arg("PR").Text == "CC" {

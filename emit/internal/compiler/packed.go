@@ -1,7 +1,5 @@
 package compiler
 
-import "strings"
-
 // These instructions work on a whole word, or on each of its halves or bytes.
 
 func packedRules() []rule {
@@ -36,62 +34,6 @@ func packedRules() []rule {
 			unit:     integerUnit, ptxplus: "sad for each byte", lower: byteDifferences,
 		},
 	}
-}
-
-// fieldType is the type of the equal parts of a word.
-type fieldType struct {
-	bits   int
-	signed bool
-}
-
-func parseFieldType(modifier string) fieldType {
-	t := fieldType{bits: 32, signed: !strings.HasPrefix(modifier, "U")}
-	if strings.Contains(modifier, "16") {
-		t.bits = 16
-	} else if strings.Contains(modifier, "8") {
-		t.bits = 8
-	}
-	return t
-}
-
-// widened is the type of a field once it is extended to a word.
-func (t fieldType) widened() string {
-	if t.signed {
-		return ".s32"
-	}
-	return ".u32"
-}
-
-func (t fieldType) bounds() (lowest, highest int64) {
-	if t.signed {
-		return -1 << (t.bits - 1), 1<<(t.bits-1) - 1
-	}
-	return 0, 1<<t.bits - 1
-}
-
-func (t fieldType) part(n int) part {
-	switch t.bits {
-	case 8:
-		return byte0 + part(n)
-	case 16:
-		return lowHalf + part(n)
-	}
-	return whole
-}
-
-// field extends the n-th field of a word. Its marks apply to the field.
-func (c *context) field(word value, t fieldType, n int) value {
-	field := word.withPart(t.part(n))
-	if !t.signed || t.bits == 32 {
-		return field
-	}
-	mnemonic := "cvt.s32.s16"
-	if t.bits == 8 {
-		mnemonic = "cvt.s32.s8"
-	}
-	extended := c.calc(mnemonic, field.plain())
-	extended.negated, extended.inverted = word.negated, word.inverted
-	return extended
 }
 
 // eachField lets compute write the fields of operand d.

@@ -32,6 +32,14 @@ const (
 	blackwell instlist.Arch = 100
 )
 
+// forMaxwell bounds rows to sm_50 to sm_62.
+func forMaxwell(rows ...rule) []rule {
+	for i := range rows {
+		rows[i].from, rows[i].to = maxwell, pascal
+	}
+	return rows
+}
+
 // group is modifiers that exclude each other. Each modifier fills the first free group that lists it.
 type group struct {
 	name     string

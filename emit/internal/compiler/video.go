@@ -52,23 +52,6 @@ func (c *context) videoSource(name string) value {
 	return c.widen(c.videoField(name), parseFieldType(c.mod(name)).signed)
 }
 
-// widen extends a word to a pair. A minus sign applies afterwards.
-func (c *context) widen(word value, signed bool) value {
-	mnemonic := "mul.wide.u32"
-	if signed {
-		mnemonic = "mul.wide.s32"
-	}
-	wide := c.calc64(mnemonic, word.plain(), one)
-	wide.negated = word.negated
-	return wide
-}
-
-// saturate limits a 64-bit number to the range of a type.
-func (c *context) saturate(wide value, t fieldType) value {
-	lowest, highest := t.bounds()
-	return c.calc64("min.s64", c.calc64("max.s64", wide, imm64(uint64(lowest))), imm64(uint64(highest)))
-}
-
 func (c *context) videoCount(count value) value {
 	if c.has("W") {
 		return c.calc("and.b32", count.word(0), imm(31))
