@@ -70,11 +70,7 @@ func (c *context) uniformRun(name string, first, words int) value {
 		c.refusef("expected one uniform register in the brackets")
 		return zero
 	}
-	return c.registers(
-		instlist.Register{File: instlist.Uniform, Num: min(o.Offset.Num, 128) + uint8(first)},
-		words,
-		false,
-	)
+	return c.registersAfter(o.Offset, first, words, false)
 }
 
 // copyTensor is for a box that has so many words before its coordinates: the shared address, and then the barrier's.

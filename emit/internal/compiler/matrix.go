@@ -250,17 +250,20 @@ func doubleProduct(c *context) {
 		c.emit(mnemonic, c.out("d"), c.get("a"), c.get("b"), c.get("c"))
 		return
 	}
+	source := func(name string, skipped, words int) value {
+		return c.registersAfter(c.arg(name).Reg, skipped, words, false)
+	}
 	sums := [2]value{c.temps(blockSum), c.temps(blockSum)}
 	for half, sum := range sums {
-		addend := c.registersAt("c", blockSum*half, blockSum, false)
+		addend := source("c", blockSum*half, blockSum)
 		for k := range depth / 4 {
-			c.emit(mnemonic, sum, c.registersAt("a", 4*k+2*half, 2, false), c.registersAt("b", 2*k, 2, false), addend)
+			c.emit(mnemonic, sum, source("a", 4*k+2*half, 2), source("b", 2*k, 2), addend)
 			addend = sum
 		}
 	}
 	for n := 0; n < 2*blockSum; n += 2 {
 		sum := sums[n/blockSum]
-		c.move(c.registersAt("d", n, 2, true), list(sum.word(n%blockSum), sum.word(n%blockSum+1)))
+		c.move(c.registersAfter(c.arg("d").Reg, n, 2, true), list(sum.word(n%blockSum), sum.word(n%blockSum+1)))
 	}
 }
 

@@ -100,9 +100,14 @@ func (c *context) wordsOf(o *instlist.Operand, words int, written bool) value {
 }
 
 // registers returns consecutive registers from r on.
-func (c *context) registers(r instlist.Register, words int, written bool) (v value) {
+func (c *context) registers(r instlist.Register, words int, written bool) value {
+	return c.registersAfter(r, 0, words, written)
+}
+
+// registersAfter skips the first registers from r on. It reaches into an operand that is wider than a value can be.
+func (c *context) registersAfter(r instlist.Register, skipped, words int, written bool) (v value) {
 	const barriers = 16
-	first := word{kind: generalWord, n: uint32(r.Num)}
+	first := word{kind: generalWord, n: uint32(r.Num) + uint32(skipped)}
 	count := int(instlist.RZ.Num)
 	switch r.File {
 	case instlist.General:
@@ -113,7 +118,7 @@ func (c *context) registers(r instlist.Register, words int, written bool) (v val
 	default:
 		c.refusef("expected a general or a uniform register")
 	}
-	if !r.Hardwired() && int(r.Num)+words > count {
+	if !r.Hardwired() && int(first.n)+words > count {
 		c.refusef("the operand runs past the last register")
 	}
 	v.count = uint8(words)
@@ -164,13 +169,4 @@ func (c *context) encodedImmediate() uint32 {
 	}
 	// A short immediate is the top 20 bits of the number, with the sign apart.
 	return uint32(c.in.Encoding>>56&1)<<31 | uint32(c.in.Encoding>>20&0x7ffff)<<12
-}
-
-// registersAt returns some of the registers of an operand that is wider than a value can be.
-func (c *context) registersAt(name string, first, words int, written bool) value {
-	r := c.arg(name).Reg
-	if !r.Hardwired() {
-		r.Num = uint8(min(int(r.Num)+first, int(instlist.RZ.Num)-1))
-	}
-	return c.registers(r, words, written)
 }
