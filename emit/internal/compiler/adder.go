@@ -22,7 +22,7 @@ func adderRules() []rule {
 			unit:     integerUnit, ptxplus: "as IADD3", lower: addTerms,
 		},
 		{
-			ops: "VIADD", from: 90, operands: roles{sum, term("a"), term("b")},
+			ops: "VIADD", from: hopper, operands: roles{sum, term("a"), term("b")},
 			unit: integerUnit, ptxplus: "add", lower: addTerms,
 		},
 		{

@@ -2,6 +2,12 @@ package compiler
 
 import "strings"
 
+// The operations that combine a value with memory, as SASS and as PTXPlus spell them.
+const (
+	reductions         = "ADD MIN MAX INC DEC AND OR XOR"
+	reductionSpellings = ".{add,min,max,inc,dec,and,or,xor}"
+)
+
 var atomicSpellings = []spelling{
 	{"atom{,.global,.shared}.{add,min,max,inc,dec,and,or,xor,exch}.{u32,s32,u64,s64}", 3},
 	{"atom{,.global,.shared}.{add,min,max}.{f32,ftz.f32,f64,f16x2,bf16x2}", 3},
@@ -11,7 +17,7 @@ var atomicSpellings = []spelling{
 	{"atom{,.global,.shared}.exch.b128", 3},
 	{"atom{,.global,.shared}.cas.{u32,s32,u64,s64,b128}", 4},
 	{"red.{add,min,max}.{v2,v4}.{ftz.f32,f16x2,bf16x2}", 2},
-	{"red{,.global}.{add,min,max,inc,dec,and,or,xor}.{u32,s32,u64,s64}", 2},
+	{"red{,.global}" + reductionSpellings + ".{u32,s32,u64,s64}", 2},
 	{"red{,.global}.{add,min,max}.{f32,ftz.f32,f64,f16x2,bf16x2}", 2},
 }
 
@@ -35,7 +41,6 @@ func atomicWidth(c *context) int {
 
 func atomicRules() []rule {
 	const types = "32 U32 S32 64 U64 S64 128 F32 F32x2 F32x4 F64 F16x2 F16x4 F16x8 BF16x2 BF16x4 BF16x8"
-	const arithmetic = "ADD MIN MAX INC DEC AND OR XOR"
 	groups := func(operations string) mods {
 		return mods{
 			oneOf("operation", operations), maybe("type", types),
@@ -49,7 +54,7 @@ func atomicRules() []rule {
 		op, space string
 	}{{"ATOMG", globalSpace}, {"ATOM", genericSpace}, {"ATOMS", sharedSpace}} {
 		all = append(all, rule{
-			ops: in.op, from: maxwell, mods: groups(arithmetic + " EXCH"),
+			ops: in.op, from: maxwell, mods: groups(reductions + " EXCH"),
 			operands: roles{done, old, addressRole, operand("b")},
 			unit:     memoryUnit, ptxplus: "atom" + in.space, lower: atomic(in.space),
 		}, rule{
@@ -59,7 +64,7 @@ func atomicRules() []rule {
 		})
 	}
 	return append(all, rule{
-		ops: "RED REDG", from: maxwell, mods: groups(arithmetic), operands: roles{addressRole, operand("b")},
+		ops: "RED REDG", from: maxwell, mods: groups(reductions), operands: roles{addressRole, operand("b")},
 		unit: memoryUnit, ptxplus: "red",
 		lower: func(c *context) { c.emit("red"+c.atomicOperation(), c.address("address", genericSpace), c.get("b")) },
 	}, rule{

@@ -8,24 +8,21 @@ import (
 	"cuobjdump_to_ptxplus/instlist"
 )
 
-const (
-	bulkCombinations = ".{add,min,max,inc,dec,and,or,xor}"
-	tensorAxes       = ".{1d,2d,3d,4d,5d,3d.im2col,4d.im2col,5d.im2col}"
-)
+const tensorAxes = ".{1d,2d,3d,4d,5d,3d.im2col,4d.im2col,5d.im2col}"
 
 var bulkCopySpellings = []spelling{
 	{"cp.bulk.{load,load.multicast,store,across,prefetch}", 4},
-	{"cp.bulk.{store,across}" + bulkCombinations + ".{u32,s32,u64,s64}", 4},
+	{"cp.bulk.{store,across}" + reductionSpellings + ".{u32,s32,u64,s64}", 4},
 	{"cp.bulk.store.{add,min,max}.{f16x2,bf16x2}", 4},
 	{"cp.bulk.store.add.{f32.ftz,f64}", 4},
 	{"cp.bulk.tensor" + tensorAxes + ".{load,load.multicast,store,prefetch}", 5},
-	{"cp.bulk.tensor" + tensorAxes + ".store" + bulkCombinations, 5},
+	{"cp.bulk.tensor" + tensorAxes + ".store" + reductionSpellings, 5},
 	{"cp.bulk.commit_group", 0},
 }
 
 func bulkCopyRules() []rule {
 	axes, im2col, multicast := oneOf("axes", "1D 2D 3D 4D 5D"), flag("IM2COL"), flag("MULTICAST")
-	combination := oneOf("combination", "ADD MIN MAX INC DEC AND OR XOR")
+	reduction := oneOf("reduction", reductions)
 	bracketed := func(name string) role { return src(name).only(memory) }
 	extra, hint := src("extra").only(register), src("hint").only(cacheHint).optional()
 	tensor := roles{bracketed("box"), bracketed("map"), extra.optional(), hint}
@@ -39,11 +36,11 @@ func bulkCopyRules() []rule {
 	return []rule{
 		copying("UTMALDG", mods{axes, im2col, multicast}, tensor, copyTensor(".load", 2)),
 		copying("UTMASTG", mods{axes, im2col}, tensor, copyTensor(".store", 1)),
-		copying("UTMAREDG", mods{axes, im2col, combination}, tensor, copyTensor(".store", 1)),
+		copying("UTMAREDG", mods{axes, im2col, reduction}, tensor, copyTensor(".store", 1)),
 		copying("UTMAPF", mods{always("L2"), axes, im2col}, tensor, copyTensor(".prefetch", 0)),
 		copying("UBLKCP", mods{oneOf("to", "S G"), oneOf("from", "S G"), multicast}, plain, copyBulk),
 		copying("UBLKRED", mods{
-			oneOf("to", "S G"), oneOf("from", "S"), combination,
+			oneOf("to", "S G"), oneOf("from", "S"), reduction,
 			maybe("type", "S32 U64 S64 F16 BF16 F32 F64"), flag("RN"),
 		}, plain, copyBulk),
 		copying("UBLKPF", mods{always("L2")}, plain[1:], func(c *context) {
@@ -85,15 +82,9 @@ func copyTensor(direction string, leading int) func(*context) {
 			fifth = c.uniformRun("box", leading+4, 1)
 		}
 		mnemonic := "cp.bulk.tensor" + dotted(c.mod("axes")) + c.choose("IM2COL", ".im2col", "") + direction +
-			c.choose("MULTICAST", ".multicast", "") + dotted(c.mod("combination"))
-		c.emit(
-			mnemonic,
-			shared,
-			c.uniformRun("map", 0, 2),
-			c.uniformRun("box", leading, min(axes, 4)),
-			fifth,
-			c.get("extra"),
-		)
+			c.choose("MULTICAST", ".multicast", "") + dotted(c.mod("reduction"))
+		tensorMap, coordinates := c.uniformRun("map", 0, 2), c.uniformRun("box", leading, min(axes, 4))
+		c.emit(mnemonic, shared, tensorMap, coordinates, fifth, c.get("extra"))
 	}
 }
 
@@ -114,11 +105,11 @@ func copyBulk(c *context) {
 		route, shared, other = ".across", c.uniformRun("to", 0, 2), c.uniformRun("from", 0, 1)
 	}
 	mnemonic := "cp.bulk" + route + c.choose("MULTICAST", ".multicast", "")
-	if combination := c.mod("combination"); combination != "" {
-		inWords := map[string]string{"F16": "x2", "BF16": "x2", "F32": ".ftz"}
-		mnemonic += dotted(combination) + dotted(c.modOr("type", "U32")) + inWords[c.mod("type")]
+	if reduction := c.mod("reduction"); reduction != "" {
+		suffixes := map[string]string{"F16": "x2", "BF16": "x2", "F32": ".ftz"}
+		mnemonic += dotted(reduction) + dotted(c.modOr("type", "U32")) + suffixes[c.mod("type")]
 	}
-	if _, known := mnemonics()[mnemonic]; !known {
+	if !isMnemonic(mnemonic) {
 		c.refusef("no such copy is known")
 		return
 	}

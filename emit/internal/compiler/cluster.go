@@ -8,7 +8,7 @@ import "cuobjdump_to_ptxplus/instlist"
 var clusterSpellings = []spelling{
 	{"barrier.cluster.{arrive,wait}", 0},
 	{"st.cluster.{b32,b64,b128}", 2},
-	{"red.cluster" + bulkCombinations + ".{u32,s32,u64}", 2},
+	{"red.cluster" + reductionSpellings + ".{u32,s32,u64}", 2},
 	{"isspacep.cluster", 2},
 }
 
@@ -31,12 +31,12 @@ func clusterRules() []rule {
 		},
 		{
 			ops: "REDAS", from: hopper,
-			mods:     mods{oneOf("combination", "ADD MIN MAX INC DEC AND OR XOR"), maybe("size", "S32 64")},
+			mods:     mods{oneOf("reduction", reductions), maybe("size", "S32 64")},
 			operands: roles{addressRole, data}, unit: memoryUnit, ptxplus: "red.cluster and mbarrier.arrive",
 			limits: early,
 			lower: func(c *context) {
 				types := map[string]string{"": ".u32", "S32": ".s32", "64": ".u64"}
-				c.writeAndSignal("red.cluster" + dotted(c.mod("combination")) + types[c.mod("size")])
+				c.writeAndSignal("red.cluster" + dotted(c.mod("reduction")) + types[c.mod("size")])
 			},
 		},
 		{

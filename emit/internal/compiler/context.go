@@ -15,16 +15,8 @@ type context struct {
 	rule *rule
 	mods [maxGroups]string
 	args [maxRoles]*instlist.Operand
-	// unit starts as the row's. A rule may choose another.
-	unit unit
-	// mistimed tells that the timing model lacks something that the instruction does.
-	mistimed bool
 
-	guard       value
-	temporaries int
-	code        []byte
-	emitted     int
-	refusal     string
+	slot
 }
 
 // maxTemporaries is how many words of $t the library gives a slot.
@@ -40,8 +32,7 @@ func (c *context) refusef(format string, args ...any) {
 // emit writes one PTXPlus instruction, destinations first, under the SASS instruction's guard.
 func (c *context) emit(mnemonic string, operands ...value) {
 	if known, found := mnemonics()[mnemonic]; !found || known.Operands != len(operands) {
-		c.refusef("it needs %s with %d operands, which PTXPlus does not have", mnemonic,
-			len(operands))
+		c.refusef("it needs %s with %d operands, which PTXPlus does not have", mnemonic, len(operands))
 	}
 	out := append(c.code, '\t')
 	if c.guard != one {
@@ -62,7 +53,7 @@ func (c *context) temp() value {
 		c.refusef("it needs more than %d temporaries", maxTemporaries)
 	}
 	c.temporaries++
-	return single(temporaryWord, c.temporaries-1)
+	return oneWord(temporaryWord, c.temporaries-1)
 }
 
 func (c *context) temps(words int) (joined value) {

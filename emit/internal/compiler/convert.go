@@ -22,12 +22,7 @@ var conversionSpellings = []spelling{
 
 // typed is an operand whose type is in a group.
 func typed(r role, group string) role {
-	return r.words(func(c *context) int {
-		if strings.HasSuffix(c.mod(group), "64") {
-			return 2
-		}
-		return 1
-	})
+	return r.words(func(c *context) int { return c.widthOf(group) })
 }
 
 func conversionRules() []rule {
@@ -101,7 +96,7 @@ func (c *context) selected(name string, bits int) value {
 	case bits == 8 && suffix == "":
 		return v.withPart(byte0)
 	case bits == 8 && suffix[0] == 'B':
-		return v.withPart(byte0 + part(suffix[1]-'0'))
+		return v.withPart(byte0 + part(selectorNumber(suffix)))
 	}
 	c.refusef("the suffix .%s does not select %d bits", c.suffix(name), bits)
 	return v

@@ -43,7 +43,7 @@ func packingRules() []rule {
 		f2fp(75, mods{toHalf, fromSingle, always("PACK_AB"), towardZero, relu, finite}, roles{d, a, b}, packHalves),
 		f2fp(80, mods{toHalf, fromSingle, always("MERGE_C"), towardZero, relu, finite}, roles{d, a, src("c")},
 			mergeHalf),
-		f2fp(90, mods{always("TF32"), fromSingle, always("PACK_B"), towardZero, relu, finite}, roles{d, a},
+		f2fp(hopper, mods{always("TF32"), fromSingle, always("PACK_B"), towardZero, relu, finite}, roles{d, a},
 			func(c *context) { c.convert(c.roundingMode(), "TF32", "F32") }),
 		f2fp(89, mods{toTiny, oneOf("from", "F32"), always("PACK_AB_MERGE_C"), relu, finite}, roles{d, a, b, rest},
 			func(c *context) { c.packTwo(".rn", c.get("a"), c.get("b")) }),

@@ -9,12 +9,12 @@ import (
 
 // Maxwell and Pascal have one condition code, which a destination's .CC sets and .X reads.
 var (
-	zeroFlag = single(flagWord, 0)
+	zeroFlag = oneWord(flagWord, 0)
 	// lessFlag is the sign that the result would have without overflow.
-	lessFlag = single(flagWord, 1)
+	lessFlag = oneWord(flagWord, 1)
 	// carryFlag counts to 2 after an IADD3.
-	carryFlag = single(flagWord, 2)
-	signFlag  = single(flagWord, 3)
+	carryFlag = oneWord(flagWord, 2)
+	signFlag  = oneWord(flagWord, 3)
 )
 
 // flagged is a destination that may set the condition code.

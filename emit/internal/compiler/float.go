@@ -211,16 +211,7 @@ func (c *context) floatExtreme(floatType string, result, a, b value) {
 		}
 		a, b = a.plain(), b.plain()
 	}
-	switch minimum := c.get("minimum"); {
-	case minimum == one:
-		c.emit("min"+suffix, result, a, b)
-	case minimum == zero:
-		c.emit("max"+suffix, result, a, b)
-	case floatType == ".f64":
-		c.emit("selp.u64", result, c.calc64("min"+suffix, a, b), c.calc64("max"+suffix, a, b), minimum)
-	default:
-		c.emit("selp.u32", result, c.calc("min"+suffix, a, b), c.calc("max"+suffix, a, b), minimum)
-	}
+	c.extreme(suffix, result, a, b)
 }
 
 // isPositive reports whether an immediate, or each half of one, is a positive number.

@@ -26,9 +26,8 @@ type Function struct {
 	uses     []*Function
 	refusals []refusal.Refusal
 
-	relocations    map[uint32]instlist.Relocation
-	relocationUsed bool
-	location       []instlist.Frame
+	relocations map[uint32]instlist.Relocation
+	location    []instlist.Frame
 	// isOptional tells that its refusals stop only a kernel that does call it.
 	isOptional bool
 	// readsSign tells that the sign of a sum is worth computing for the condition code.
@@ -37,7 +36,7 @@ type Function struct {
 
 // Translate fills in a function.
 func (m *Module) Translate(f *Function) {
-	c := &context{Module: m, function: f, guard: one}
+	c := &context{Module: m, function: f, slot: slot{guard: one}}
 	if f.Source == nil {
 		c.service()
 		return

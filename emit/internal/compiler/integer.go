@@ -56,15 +56,15 @@ func integerRules() []rule {
 }
 
 // extreme computes the minimum where the operand "minimum" holds, and else the maximum.
-func (c *context) extreme(kind string, result, a, b value) {
+func (c *context) extreme(suffix string, result, a, b value) {
 	switch minimum := c.get("minimum"); minimum {
 	case one:
-		c.emit("min"+kind, result, a, b)
+		c.emit("min"+suffix, result, a, b)
 	case zero:
-		c.emit("max"+kind, result, a, b)
+		c.emit("max"+suffix, result, a, b)
 	default:
-		less := c.calcInto(c.temps(int(result.count)), "min"+kind, []value{a, b})
-		greater := c.calcInto(c.temps(int(result.count)), "max"+kind, []value{a, b})
+		less := c.calcInto(c.temps(int(result.count)), "min"+suffix, []value{a, b})
+		greater := c.calcInto(c.temps(int(result.count)), "max"+suffix, []value{a, b})
 		c.pick(result, minimum, less, greater)
 	}
 }

@@ -26,14 +26,11 @@ func logicRules() []rule {
 }
 
 func logicOnWords(c *context) {
-	result, nonzero := c.out("d"), c.out("nonzero")
-	if result.discarded() {
-		result = c.temp()
-	}
+	result, nonzero := c.result(), c.out("nonzero")
 	c.emit("lop3.b32", result, c.get("a"), c.get("b"), c.get("c"), c.get("table"))
 	if !nonzero.discarded() {
-		test := func(outcome value) { c.emit("setp.ne.u32", outcome, result, zero) }
-		c.combine(nonzero, test, c.choose("PAND", "AND", "OR"), c.get("other"))
+		isNonzero := func(outcome value) { c.emit("setp.ne.u32", outcome, result, zero) }
+		c.combine(nonzero, isNonzero, c.choose("PAND", "AND", "OR"), c.get("other"))
 	}
 }
 

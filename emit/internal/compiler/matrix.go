@@ -1,7 +1,6 @@
 package compiler
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,7 +9,11 @@ import (
 	"cuobjdump_to_ptxplus/instlist"
 )
 
-const halfProducts = ".{f16.f16.f16.f16,f32.f16.f16.f32,f32.bf16.bf16.f32}"
+const (
+	halfProducts = ".{f16.f16.f16.f16,f32.f16.f16.f32,f32.bf16.bf16.f32}"
+	byteFloats   = "E4M3 E5M2"
+	narrowFloats = byteFloats + " E3M2 E2M3 E2M1"
+)
 
 var matrixSpellings = []spelling{
 	{"mma.m8n8k4.{step0,step1}.{row,col}.{row,col}.f16.f16.f16.f16.{align23,align24}.batch4", 4},
@@ -35,15 +38,16 @@ var matrixSpellings = []spelling{
 	{"movmatrix.m8n8.trans.b16", 2},
 }
 
+// fragment is a thread's share of a matrix, or of what describes one.
+func fragment(name string) role { return src(name).only(register) }
+
 func matrixRules() []rule {
 	const (
 		model    = "Sums as the published bit-accurate model of each generation does."
 		assumed  = "Sums as the dense product does; no model of the sparse one is public."
 		integers = "U8 S8 U4 S4"
-		bytes    = "E4M3 E5M2"
 	)
 	sum := oneOf("sum", "F32 F16")
-	fragment := func(name string) role { return src(name).only(register) }
 	fragments := roles{
 		dst("d").words(sumWidth), fragment("a").suffixed("ROW").words(leftWidth),
 		fragment("b").suffixed("COL").words(rightWidth), fragment("c").words(sumWidth),
@@ -65,10 +69,7 @@ func matrixRules() []rule {
 		{
 			ops: "QMMA", from: 89,
 			mods: mods{
-				oneOf("shape", "16816 16832"),
-				sum,
-				oneOf("left", narrowFloats),
-				oneOf("right", narrowFloats),
+				oneOf("shape", "16816 16832"), sum, oneOf("left", narrowFloats), oneOf("right", narrowFloats),
 			},
 			operands: fragments, unit: tensorUnit, ptxplus: "mma", limits: model, lower: floatProduct,
 		},
@@ -88,7 +89,9 @@ func matrixRules() []rule {
 		},
 		{
 			ops: "QMMA", from: 89,
-			mods:     mods{always("SP"), oneOf("shape", "16864"), sum, oneOf("left", bytes), oneOf("right", bytes)},
+			mods: mods{
+				always("SP"), oneOf("shape", "16864"), sum, oneOf("left", byteFloats), oneOf("right", byteFloats),
+			},
 			operands: sparse, unit: tensorUnit, ptxplus: "mma.sp", limits: assumed, lower: floatProduct,
 		},
 		{
@@ -116,7 +119,7 @@ func matrixRules() []rule {
 			},
 		},
 		{
-			ops: "STSM", from: 90, mods: blocks, operands: roles{addressRole, fragment("a").words(matrixCount)},
+			ops: "STSM", from: hopper, mods: blocks, operands: roles{addressRole, fragment("a").words(matrixCount)},
 			unit: memoryUnit, ptxplus: "stmatrix",
 			lower: func(c *context) {
 				c.emit("stmatrix"+c.matrixBlocks(), c.address("address", sharedSpace), c.get("a"))
@@ -198,9 +201,8 @@ func (c *context) matrixTypes() string {
 func (c *context) multiplyMatrices(modifiers string) {
 	rows, depth := c.matrixShape()
 	mnemonic := fmt.Sprintf("mma%s.m%dn8k%d.row.col%s", c.choose("SP", ".sp", ""), rows, depth, modifiers)
-	_, known := mnemonics()[mnemonic]
 	switch {
-	case !known:
+	case !isMnemonic(mnemonic):
 		c.refusef("no product of this shape and these types is known")
 	case c.has("SP"):
 		c.emit(mnemonic, c.out("d"), c.get("a"), c.get("b"), c.get("c"), c.get("metadata"), c.get("selector"))
@@ -220,7 +222,7 @@ func accumulation(arch instlist.Arch, factorBits, depth int) string {
 	switch {
 	case arch < 75:
 		aligned = 23
-	case arch >= 90:
+	case arch >= hopper:
 		aligned, batch = 25, depth
 	case factorBits == 8:
 		aligned = 13
@@ -267,7 +269,7 @@ func doubleProduct(c *context) {
 	}
 }
 
-func matrixCount(c *context) int { return wholeNumber(cmp.Or(c.mod("count"), "1")) }
+func matrixCount(c *context) int { return wholeNumber(c.modOr("count", "1")) }
 
 func (c *context) matrixBlocks() string {
 	return ".m8n8.x" + strconv.Itoa(matrixCount(c)) + c.choose("MT88", ".trans", "") + ".shared.b16"

@@ -1,11 +1,9 @@
 package compiler
 
-var halfSelectors = []string{"H0", "H1"}
-
 func maxwellArithmeticRules() []rule {
 	term := func(name string) role { return src(name).signed().suffixed("NEG") }
-	halves := func(name string) role { return term(name).suffixed(halfSelectors...) }
-	factor := func(name string) role { return src(name).suffixed(halfSelectors...) }
+	halves := func(name string) role { return term(name).suffixed("H0", "H1") }
+	factor := func(name string) role { return src(name).suffixed("H0", "H1") }
 	shift := src("shift").only(immediate)
 	wordTypes := mods{maybe("a", "U32 S32"), maybe("b", "U32 S32"), flag("HI"), flag("X"), flag("SAT")}
 	return forMaxwell(
@@ -121,7 +119,7 @@ func computeAddress(c *context) {
 
 // half extends the half of a factor that its suffix names, by the type in the group of the same name.
 func (c *context) half(name string) value {
-	return c.field(c.get(name), fieldType{bits: 16, signed: c.mod(name) == "S16"}, byteNumber(c.suffix(name)))
+	return c.field(c.get(name), fieldType{bits: 16, signed: c.mod(name) == "S16"}, selectorNumber(c.suffix(name)))
 }
 
 // multiplyHalves is the step from which the compiler builds every 32-bit product.

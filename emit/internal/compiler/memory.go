@@ -231,16 +231,10 @@ func copyToShared(c *context) {
 	c.emit(c.choose("BYPASS", "cp.async.cg", "cp.async")+c.accessType(), c.address("to", sharedSpace), from, bytes)
 }
 
+var queriedSpaces = map[string]string{"G": globalSpace, "S": sharedSpace, "L": localSpace, "D": ".cluster"}
+
 func querySpace(c *context) {
-	space := sharedSpace
-	if c.has("G") {
-		space = globalSpace
-	} else if c.has("L") {
-		space = localSpace
-	} else if c.has("D") {
-		space = ".cluster"
-	}
-	inside := c.calc("isspacep"+space, c.address("address", genericSpace))
+	inside := c.calc("isspacep"+queriedSpaces[c.mod("space")], c.address("address", genericSpace))
 	if !c.out("d").discarded() {
 		c.move(c.out("d"), inside.neg())
 	}

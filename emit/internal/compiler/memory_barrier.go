@@ -23,7 +23,7 @@ func memoryBarrierRules() []rule {
 			lower: arriveAfterCopies,
 		},
 		{
-			ops: "SYNCS", from: 90,
+			ops: "SYNCS", from: hopper,
 			mods: mods{
 				always("ARRIVE"), always("TRANS64"), flag("RED"), flag("OPTOUT"),
 				maybe("counts", "A1T0 ART0 A0T1 A0TR A0TX"),
@@ -32,7 +32,7 @@ func memoryBarrierRules() []rule {
 			lower: arriveWithCounts,
 		},
 		{
-			ops: "SYNCS", from: 90, mods: mods{always("EXCH"), always("64")},
+			ops: "SYNCS", from: hopper, mods: mods{always("EXCH"), always("64")},
 			operands: roles{state, addressRole, src("a").pair()},
 			unit:     memoryUnit, ptxplus: "atom.shared.exch",
 			lower: func(c *context) {
@@ -40,21 +40,21 @@ func memoryBarrierRules() []rule {
 			},
 		},
 		{
-			ops: "SYNCS", from: 90, mods: mods{always("PHASECHK"), always("TRANS64"), flag("TRYWAIT")},
+			ops: "SYNCS", from: hopper, mods: mods{always("PHASECHK"), always("TRANS64"), flag("TRYWAIT")},
 			operands: roles{dstPredicate("passed"), addressRole, src("phase")},
 			unit:     memoryUnit, ptxplus: "mbarrier.try_wait, or ld.shared and a test", lower: checkPhase,
 		},
 		{
-			ops: "SYNCS", from: 90, mods: mods{always("CCTL"), oneOf("what", "IV IVALL")},
+			ops: "SYNCS", from: hopper, mods: mods{always("CCTL"), oneOf("what", "IV IVALL")},
 			operands: roles{addressRole.optional()},
 			unit:     integerUnit, ptxplus: "nop", lower: nothing,
 		},
 		{
-			ops: "NANOSLEEP", from: 90, mods: mods{always("SYNCS")}, operands: roles{src("time")},
+			ops: "NANOSLEEP", from: hopper, mods: mods{always("SYNCS")}, operands: roles{src("time")},
 			unit: branchUnit, ptxplus: "nop", limits: "The TRYWAIT before it does the waiting.", lower: nothing,
 		},
 		{
-			ops: "FENCE", from: 90, mods: mods{always("VIEW"), always("ASYNC"), maybe("space", "S G")},
+			ops: "FENCE", from: hopper, mods: mods{always("VIEW"), always("ASYNC"), maybe("space", "S G")},
 			unit: integerUnit, ptxplus: "nop", lower: nothing,
 		},
 	}
@@ -63,7 +63,7 @@ func memoryBarrierRules() []rule {
 // arriveInMemory counts arrivals, and from sm_90 on adds to the transactions that the barrier expects.
 func (c *context) arriveInMemory(arrivals, transactions value) {
 	mnemonic := "mbarrier.arrive.plain"
-	if c.arch >= 90 {
+	if c.arch >= hopper {
 		// Only an arrival without a result may be at another block's barrier.
 		mnemonic = "mbarrier.arrive" + c.choose("RED", ".cluster", "") + ".counting" + c.choose("OPTOUT", ".drop", "")
 	}
@@ -83,10 +83,7 @@ func arriveAfterCopies(c *context) {
 // negative.
 func arriveWithCounts(c *context) {
 	amounts := map[byte]value{'0': zero, '1': one, 'R': c.get("count"), 'X': c.get("count").neg()}
-	counts := c.mod("counts")
-	if counts == "" {
-		counts = "A1TR"
-	}
+	counts := c.modOr("counts", "A1TR")
 	c.arriveInMemory(amounts[counts[1]], amounts[counts[3]])
 }
 

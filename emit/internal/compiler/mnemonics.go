@@ -89,6 +89,11 @@ var mnemonics = sync.OnceValue(func() map[string]Mnemonic {
 	return all
 })
 
+func isMnemonic(name string) bool {
+	_, found := mnemonics()[name]
+	return found
+}
+
 // Mnemonics lists every mnemonic that a rule may emit, by name.
 func Mnemonics() []Mnemonic {
 	return slices.SortedFunc(maps.Values(mnemonics()), func(a, b Mnemonic) int {

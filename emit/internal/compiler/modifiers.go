@@ -39,20 +39,18 @@ func (c *context) choose(modifier, with, without string) string {
 func (c *context) signedness() string { return c.choose("U32", ".u32", ".s32") }
 
 // integerType is the type in the group "type", which is s32 by default.
-func (c *context) integerType() string {
-	if c.mod("type") == "" {
-		return ".s32"
-	}
-	return dotted(c.mod("type"))
-}
+func (c *context) integerType() string { return dotted(c.modOr("type", "S32")) }
 
-// typeWidth is the width of an operand that has the type in the group "type".
-func typeWidth(c *context) int {
-	if strings.HasSuffix(c.mod("type"), "64") {
+// widthOf is the number of words of the type in a group.
+func (c *context) widthOf(group string) int {
+	if strings.HasSuffix(c.mod(group), "64") {
 		return 2
 	}
 	return 1
 }
+
+// typeWidth is the width of an operand that has the type in the group "type".
+func typeWidth(c *context) int { return c.widthOf("type") }
 
 // wideIf64 is the width of an operand that .64 makes a pair.
 func wideIf64(c *context) int {
@@ -87,8 +85,8 @@ func wholeNumber(digits string) int {
 	return n
 }
 
-// byteNumber reads a selector such as "B2".
-func byteNumber(selector string) int {
+// selectorNumber reads the 2 of "B2", or the 1 of "H1". No selector means 0.
+func selectorNumber(selector string) int {
 	if selector == "" {
 		return 0
 	}

@@ -16,8 +16,8 @@ import (
 	"cuobjdump_to_ptxplus/instlist"
 )
 
-// FormatVersion is on the first line of the output. The library reads this version and every earlier one.
-const FormatVersion = 1
+// formatVersion is on the first line of the output. The library reads this version and every earlier one.
+const formatVersion = 1
 
 // Module translates one module.
 type Module struct {
@@ -74,7 +74,7 @@ func New(list *instlist.InstList, annotation annotate.Options) *Module {
 // Header is the text before the first function.
 func (m *Module) Header() []byte {
 	d, data := m.descriptor, m.appendData(nil)
-	out := fmt.Appendf(nil, ".ptxplus %d\n.target %s instruction_bytes=%d", FormatVersion, m.arch, d.InstSize())
+	out := fmt.Appendf(nil, ".ptxplus %d\n.target %s instruction_bytes=%d", formatVersion, m.arch, d.InstSize())
 	out = fmt.Appendf(out, " shared_window=%#x local_window=%#x", d.SharedWindow, d.LocalWindow)
 	out = fmt.Appendf(out, " reserved_shared=%d source=%#x\n\n", d.ReservedShared, m.digest(data))
 	out = append(m.appendUnits(out), '\n')

@@ -77,13 +77,13 @@ func (c *context) maskedPredicates(use func(p value, n int)) {
 	}
 	for n := range predicates {
 		if c.get("mask").bits()>>n&1 != 0 {
-			use(single(kind, n), n)
+			use(oneWord(kind, n), n)
 		}
 	}
 }
 
 func packPredicates(c *context) {
-	shift := 8 * byteNumber(c.mod("byte"))
+	shift := 8 * selectorNumber(c.mod("byte"))
 	if c.arg("PR").Text == "CC" {
 		c.saveFlags(shift)
 		return
@@ -94,7 +94,7 @@ func packPredicates(c *context) {
 }
 
 func unpackPredicates(c *context) {
-	shift := 8 * byteNumber(c.suffix("a"))
+	shift := 8 * selectorNumber(c.suffix("a"))
 	if c.arg("PR").Text == "CC" {
 		c.restoreFlags(shift)
 		return

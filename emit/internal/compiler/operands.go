@@ -67,7 +67,7 @@ func (c *context) operandOr(name string, absent value) value {
 const predicates = 7
 
 func (c *context) predicateOf(r instlist.Register, written, negated bool) value {
-	v := single(predicateWord, int(r.Num))
+	v := oneWord(predicateWord, int(r.Num))
 	switch {
 	case r.Hardwired() && written:
 		return discard
@@ -76,7 +76,7 @@ func (c *context) predicateOf(r instlist.Register, written, negated bool) value 
 	case r.Num >= predicates:
 		c.refusef("there is no such predicate")
 	case r.File == instlist.UniformPredicate:
-		v = single(uniformPredicateWord, int(r.Num))
+		v = oneWord(uniformPredicateWord, int(r.Num))
 	}
 	if negated {
 		return v.not()

@@ -7,24 +7,24 @@ func packedRules() []rule {
 	minimum := srcPredicate("minimum")
 	return []rule{
 		{
-			ops: "VIADD", from: 90, mods: mods{oneOf("type", "16x2 U16x2 S16x2 U8x4 S8x4 U32 S32"), flag("ISAT")},
+			ops: "VIADD", from: hopper, mods: mods{oneOf("type", "16x2 U16x2 S16x2 U8x4 S8x4 U32 S32"), flag("ISAT")},
 			operands: roles{dst("d"), src("a").signed(), src("b").signed()},
 			unit:     integerUnit, ptxplus: "add for each field", lower: addFields,
 		},
 		{
-			ops: "VIMNMX UVIMNMX", from: 90, mods: mods{types, flag("RELU")},
+			ops: "VIMNMX UVIMNMX", from: hopper, mods: mods{types, flag("RELU")},
 			operands: roles{
 				dst("d"), dstPredicate("p").optional(), dstPredicate("q").optional(), src("a"), src("b"), minimum,
 			},
 			unit: integerUnit, ptxplus: "min or max for each field", lower: extremeFields,
 		},
 		{
-			ops: "VIMNMX3", from: 90, mods: mods{types, flag("RELU")},
+			ops: "VIMNMX3", from: hopper, mods: mods{types, flag("RELU")},
 			operands: roles{dst("d"), src("a"), src("c"), src("b"), minimum},
 			unit:     integerUnit, ptxplus: "two min or max for each field", lower: extremeFields,
 		},
 		{
-			ops: "VIADDMNMX", from: 90, mods: mods{types, flag("RELU")},
+			ops: "VIADDMNMX", from: hopper, mods: mods{types, flag("RELU")},
 			operands: roles{dst("d"), src("a").signed(), src("addend").signed(), src("b"), minimum},
 			unit:     integerUnit, ptxplus: "add, then min or max, for each field", lower: extremeFields,
 		},

@@ -10,7 +10,7 @@ var wordPrefixes = [...]string{
 	flagWord: "$cc", barrierWord: "$b", temporaryWord: "$t",
 }
 
-var partSuffixes = [...]string{"", ".lo", ".hi", ".lolo", ".hihi", ".hilo", ".b0", ".b1", ".b2", ".b3"}
+var partSuffixes = [...]string{"", ".lo", ".hi", ".lolo", ".hihi", ".b0", ".b1", ".b2", ".b3"}
 
 func appendHex(out []byte, n uint32) []byte {
 	return strconv.AppendUint(append(out, "0x"...), uint64(n), 16)

@@ -108,7 +108,7 @@ func (c *context) relocated(r instlist.Relocation, printed int64, words int) val
 		c.refusef("%s", reason)
 		return zero
 	}
-	c.function.relocationUsed = true
+	c.relocationUsed = true
 	if !r.Explicit {
 		target.offset += printed
 	}

@@ -97,13 +97,41 @@ func (ms mods) place(modifier string, bound []string) bool {
 func (r *rule) covers(arch instlist.Arch) bool { return arch >= r.from && (r.to == 0 || arch <= r.to) }
 
 var rules = sync.OnceValue(func() []rule {
-	all := slices.Concat(adderRules(), multiplyRules(), shiftRules(), integerRules(), packedRules(), logicRules(),
-		compareRules(), moveRules(), specialRules(), memoryRules(), atomicRules(), warpRules(), controlRules(),
-		barrierRules(), flagRules(), maxwellArithmeticRules(), maxwellBitRules(), maxwellCompareRules(),
-		maxwellControlRules(), videoRules(),
-		memoryBarrierRules(), floatRules(), floatComparisonRules(), halfRules(), conversionRules(),
-		packingRules(), matrixRules(), scaledMatrixRules(), warpgroupRules(), bulkCopyRules(), clusterRules(),
-		textureRules(), surfaceRules())
+	all := slices.Concat(
+		adderRules(),
+		multiplyRules(),
+		shiftRules(),
+		integerRules(),
+		packedRules(),
+		logicRules(),
+		compareRules(),
+		moveRules(),
+		specialRules(),
+		memoryRules(),
+		atomicRules(),
+		warpRules(),
+		controlRules(),
+		barrierRules(),
+		flagRules(),
+		maxwellArithmeticRules(),
+		maxwellBitRules(),
+		maxwellCompareRules(),
+		maxwellControlRules(),
+		videoRules(),
+		memoryBarrierRules(),
+		floatRules(),
+		floatComparisonRules(),
+		halfRules(),
+		conversionRules(),
+		packingRules(),
+		matrixRules(),
+		scaledMatrixRules(),
+		warpgroupRules(),
+		bulkCopyRules(),
+		clusterRules(),
+		textureRules(),
+		surfaceRules(),
+	)
 	for i := range all {
 		if all[i].from == 0 {
 			all[i].from = volta

@@ -24,9 +24,12 @@ func TestRowsAreComplete(t *testing.T) {
 }
 
 func TestAnUnknownMnemonicIsRefused(t *testing.T) {
-	for mnemonic, operands := range map[string][]value{"frob.u32": {zero}, "mad.wide.u32": {zero, zero, zero, zero},
-		"add.u32": {zero}} {
-		c := &context{guard: one}
+	for mnemonic, operands := range map[string][]value{
+		"frob.u32":     {zero},
+		"mad.wide.u32": {zero, zero, zero, zero},
+		"add.u32":      {zero},
+	} {
+		c := &context{slot: slot{guard: one}}
 		c.emit(mnemonic, operands...)
 		if c.refusal == "" {
 			t.Errorf("%s with %d operands was accepted", mnemonic, len(operands))

@@ -2,11 +2,8 @@ package compiler
 
 // Blackwell's products whose factors share a scale in blocks, and the conversions of those scales.
 
-const (
-	narrowFloats = "E4M3 E5M2 E3M2 E2M3 E2M1"
-	// In a byte, a float of four bits has two zeros on either side.
-	floatsInBytes = ".{e4m3,e5m2,e3m2,e2m3,e2m1b8}"
-)
+// floatsInBytes has e2m1b8, which is a float of four bits with two zeros on either side.
+const floatsInBytes = ".{e4m3,e5m2,e3m2,e2m3,e2m1b8}"
 
 var scaledMatrixSpellings = []spelling{
 	{"mma.m16n8k32.row.col.f32" + floatsInBytes + floatsInBytes + ".f32.align25.batch32", 4},
@@ -18,7 +15,6 @@ var scaledMatrixSpellings = []spelling{
 
 func scaledMatrixRules() []rule {
 	const coarser = "The sum keeps 25 bits below its largest term, where a GPU keeps more."
-	fragment := func(name string) role { return src(name).only(register) }
 	operands := roles{
 		dst("d").words(sumWidth), fragment("a").words(leftWidth), fragment("b").words(rightWidth),
 		fragment("c").words(sumWidth), fragment("leftScales"), fragment("rightScales"), fragment("selector"),

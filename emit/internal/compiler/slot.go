@@ -7,10 +7,26 @@ import (
 	"cuobjdump_to_ptxplus/instlist"
 )
 
+// slot is what has been made of the current instruction so far.
+type slot struct {
+	unit unit
+	// mistimed tells that the timing model lacks something that the instruction does.
+	mistimed bool
+	// guard goes on each line that is emitted.
+	guard value
+	// code has the lines of PTXPlus, and emitted counts them.
+	code        []byte
+	emitted     int
+	temporaries int
+	// relocationUsed tells that an operand has taken the instruction's relocation.
+	relocationUsed bool
+	refusal        string
+}
+
 // translate leaves an instruction's PTXPlus in c.code, or a reason in c.refusal.
 func (c *context) translate(in *instlist.Inst) {
-	c.in, c.code, c.emitted, c.temporaries, c.refusal, c.guard = in, c.code[:0], 0, 0, "", one
-	c.function.relocationUsed, c.mistimed = false, false
+	c.in = in
+	c.slot = slot{guard: one, code: c.code[:0]}
 	index, found := c.match()
 	if !found {
 		c.refusal = c.mismatch()
@@ -29,7 +45,7 @@ func (c *context) translate(in *instlist.Inst) {
 		c.emit("nop")
 	}
 	// A relocation on a YIELD only lets the driver remove it.
-	if r, found := c.function.relocations[in.PC]; found && !c.function.relocationUsed && in.Op != "YIELD" {
+	if r, found := c.function.relocations[in.PC]; found && !c.relocationUsed && in.Op != "YIELD" {
 		c.refusef("relocation %s has no translation (link relocatable objects first)", r.Type)
 	}
 }

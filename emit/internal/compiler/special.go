@@ -10,7 +10,7 @@ var specialNames = []string{
 	"cluster_ctarank",
 }
 
-func special(name string) value { return single(specialWord, slices.Index(specialNames, name)) }
+func special(name string) value { return oneWord(specialWord, slices.Index(specialNames, name)) }
 
 // specialRegisters holds both words of those that CS2R can read as a pair.
 var specialRegisters = map[string]value{

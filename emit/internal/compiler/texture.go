@@ -48,14 +48,14 @@ type imageForm struct {
 
 var (
 	bankRole = src("bank").only(immediate)
-	// slotRole counts words in a constant bank, or from the object in a uniform register.
-	slotRole   = src("slot").only(immediate)
+	// indexRole counts words in a constant bank, or from the object in a uniform register.
+	indexRole  = src("index").only(immediate)
 	objectRole = src("object").only(register)
 
 	imageForms = []imageForm{
-		{maxwell, pascal, roles{slotRole}},
-		{volta, 89, roles{bankRole.optional(), slotRole.optional()}},
-		{90, 0, roles{objectRole, slotRole.optional()}},
+		{maxwell, pascal, roles{indexRole}},
+		{volta, 89, roles{bankRole.optional(), indexRole.optional()}},
+		{hopper, 0, roles{objectRole, indexRole.optional()}},
 	}
 )
 
@@ -98,7 +98,7 @@ func textureRules() []rule {
 			return rows
 		}
 		r.ops, r.from, r.to = short, maxwell, pascal
-		r.operands = slices.Concat(splitResults, sources, roles{slotRole, shape.optional(), mask.optional()})
+		r.operands = slices.Concat(splitResults, sources, roles{indexRole, shape.optional(), mask.optional()})
 		return append(rows, r)
 	}
 	query := rule{ops: "TXQ", mods: common, unit: textureUnit, ptxplus: "txq", lower: queryTexture}

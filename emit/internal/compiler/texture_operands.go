@@ -128,12 +128,12 @@ func (q *sourceQueue) takeIf(present bool) value {
 
 // imageObject returns the texture or surface object of an instruction that does not have it among its sources.
 func (c *context) imageObject() value {
-	slot := c.arg("slot")
+	index := c.arg("index")
 	switch {
-	case c.arg("object") != nil && c.get("slot").isZero():
+	case c.arg("object") != nil && c.get("index").isZero():
 		return c.get("object")
-	case c.arg("object") == nil && slot != nil && (c.arg("bank") != nil || c.descriptor.Family == instlist.Maxwell):
-		return c.constantOperand(&instlist.Operand{Bank: uint8(c.get("bank").bits()), Imm: 4 * slot.Imm}, 1)
+	case c.arg("object") == nil && index != nil && (c.arg("bank") != nil || c.descriptor.Family == instlist.Maxwell):
+		return c.constantOperand(&instlist.Operand{Bank: uint8(c.get("bank").bits()), Imm: 4 * index.Imm}, 1)
 	}
 	c.refusef("this way of naming a texture or surface is not known")
 	return zero

@@ -1,7 +1,6 @@
 package compiler
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -38,7 +37,7 @@ func surfaceRules() (rows []rule) {
 var surfaceBoundaries = map[string]string{"": ".clamp", "TRAP": ".trap", "IGN": ".zero"}
 
 func (c *context) surfaceAccess() string {
-	bits := strings.TrimPrefix(cmp.Or(c.mod("size"), "32"), "U")
+	bits := strings.TrimPrefix(c.modOr("size", "32"), "U")
 	return ".b" + geometries[c.mod("geometry")].name + ".b" + bits + surfaceBoundaries[c.mod("boundary")]
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
-	"strings"
 )
 
 // unit is a class of instructions that the timing model treats alike.
@@ -86,8 +85,7 @@ func (c *context) rowUnit() unit {
 		return sharedMemoryUnit
 	case c.rule.unit == barrierUnit && c.has("ARV"):
 		return arriveUnit
-	case c.rule.unit == conversionUnit &&
-		(strings.HasSuffix(c.mod("to"), "64") || strings.HasSuffix(c.mod("from"), "64")):
+	case c.rule.unit == conversionUnit && (c.widthOf("to") == 2 || c.widthOf("from") == 2):
 		return wideConversionUnit
 	}
 	return c.rule.unit

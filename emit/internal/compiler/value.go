@@ -37,10 +37,9 @@ const (
 	whole part = iota
 	lowHalf
 	highHalf
-	// lowLow, highHigh and highLow fill both halves, the low one first.
+	// lowLow and highHigh repeat one half in both.
 	lowLow
 	highHigh
-	highLow
 	// byte0 is followed by the other three.
 	byte0
 )
@@ -60,22 +59,22 @@ type value struct {
 	offset     int32
 }
 
-func single(kind wordKind, n int) value {
+func oneWord(kind wordKind, n int) value {
 	return value{words: [4]word{{kind: kind, n: uint32(n)}}, count: 1}
 }
 
 // imm is a 32-bit immediate. The library extends it with zeros.
-func imm[T int | int64 | uint32](n T) value { return single(immediateWord, int(n)) }
+func imm[T int | int64 | uint32](n T) value { return oneWord(immediateWord, int(n)) }
 
 func imm64(n uint64) value { return list(imm(uint32(n)), imm(uint32(n>>32))) }
 
-func label(offset int64) value { return single(labelWord, int(offset)) }
+func label(offset int64) value { return oneWord(labelWord, int(offset)) }
 
 var (
 	zero    = imm(0)
 	one     = imm(1)
 	allOnes = imm(-1)
-	discard = single(discardedWord, 0)
+	discard = oneWord(discardedWord, 0)
 )
 
 // list joins values into a wider one, the least significant first.

@@ -45,7 +45,7 @@ func videoRules() []rule {
 
 // videoField extends the field that a source's suffix names, by the type in the group of the same name.
 func (c *context) videoField(name string) value {
-	return c.field(c.get(name), parseFieldType(c.mod(name)), byteNumber(c.suffix(name)))
+	return c.field(c.get(name), parseFieldType(c.mod(name)), selectorNumber(c.suffix(name)))
 }
 
 func (c *context) videoSource(name string) value {
@@ -65,7 +65,7 @@ func (c *context) finishVideo(outcome value) {
 	t := fieldType{bits: 32, signed: c.has("SD") || !c.has("UD") && c.in.Op != "VABSDIFF" && c.in.Op != "VSET"}
 	field := 0
 	if place, merges := strings.CutPrefix(second, "MRG_8"); merges {
-		t.bits, field = 8, byteNumber(place)
+		t.bits, field = 8, selectorNumber(place)
 	} else if place, merges := strings.CutPrefix(second, "MRG_16"); merges {
 		t.bits, field = 16, strings.Index("LH", place)
 	}

@@ -38,7 +38,7 @@ func warpRules() []rule {
 			operands: roles{dst("d"), src("a")}, unit: crossLaneUnit, ptxplus: "redux", lower: reduce,
 		},
 		{
-			ops: "ELECT", from: 90, operands: roles{dstPredicate("p"), dst("d"), srcPredicate("candidate")},
+			ops: "ELECT", from: hopper, operands: roles{dstPredicate("p"), dst("d"), srcPredicate("candidate")},
 			unit: integerUnit, ptxplus: "elect", lower: elect,
 		},
 	}

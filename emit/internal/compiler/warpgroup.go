@@ -49,7 +49,6 @@ func warpgroupShapes(depths ...int) group {
 }
 
 func warpgroupRules() []rule {
-	const bytes = "E4M3 E5M2"
 	sum, sparse := oneOf("sum", "F32 F16"), flag("SP")
 	groupName := src("gsb0").only(keyword)
 	operands := roles{
@@ -65,7 +64,7 @@ func warpgroupRules() []rule {
 	}
 	return []rule{
 		product("HGMMA", sparse, warpgroupShapes(16, 8, 32), sum, maybe("left", "BF16 TF32")),
-		product("QGMMA", sparse, warpgroupShapes(32, 64), sum, oneOf("left", bytes), oneOf("right", bytes)),
+		product("QGMMA", sparse, warpgroupShapes(32, 64), sum, oneOf("left", byteFloats), oneOf("right", byteFloats)),
 		product("IGMMA", sparse, warpgroupShapes(32, 64), oneOf("left", "U8 S8"), oneOf("right", "U8 S8"), saturation),
 		product("BGMMA", warpgroupShapes(256), always("AND"), always("POPC")),
 		{
@@ -157,7 +156,7 @@ func (c *context) multiplyInWarpgroup() {
 	case "BGMMA":
 		mnemonic += ".and.popc"
 	}
-	if _, known := mnemonics()[mnemonic]; !known {
+	if !isMnemonic(mnemonic) {
 		c.refusef("no product of this shape and these types is known")
 		return
 	}
