@@ -13,7 +13,7 @@ func (m *Module) compile(annotation annotate.Options) {
 	for _, f := range compiled.Functions {
 		k := Kernel{Source: f.Source, Refusals: compiled.Refusals(f)}
 		if len(k.Refusals) == 0 {
-			m.text = append(m.text, compiled.Declaration(f, launchRefusal(f)), f.Code)
+			m.text = append(m.text, compiled.Declaration(f, ""), f.Code)
 		} else {
 			m.text = append(m.text, compiled.Declaration(f, k.Refusals[0].String()))
 		}
@@ -30,12 +30,4 @@ func (m *Module) compile(annotation annotate.Options) {
 		}
 		m.Kernels = append(m.Kernels, k)
 	}
-}
-
-// launchRefusal says why a function that converts must not be launched, or returns "".
-func launchRefusal(f *compiler.Function) string {
-	if f.Source == nil || !f.Source.Entry || !f.Source.Derived {
-		return ""
-	}
-	return "it was converted without the ELF text, so its parameters and resources are unknown"
 }

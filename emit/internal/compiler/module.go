@@ -133,20 +133,20 @@ func (m *Module) Refusals(f *Function) []refusal.Refusal {
 	return refusals
 }
 
-// Declaration is the text that precedes a function's Code. With a reason, it stands in place of that.
-func (m *Module) Declaration(f *Function, refusal string) []byte {
+// Declaration is the text that precedes a function's Code. With a reason, the function is marked as refused.
+func (m *Module) Declaration(f *Function, reason string) []byte {
 	var out []byte
 	if f.IsKernel() {
 		out = m.appendEntry(out, f)
 	} else {
 		out = fmt.Appendf(appendQuoted([]byte("\n.func "), f.name), " %#x\n", f.address)
 	}
-	if refusal == "" && f.Source != nil && f.Source.Derived {
-		refusal = "it was converted without its ELF text, which has its parameters and the sizes of its memory; " +
-			"`cuobjdump -elf -sass` prints both"
+	if reason == "" && f.Source != nil && f.Source.Derived {
+		reason = "it was converted without the ELF text, so its parameters and resources are unknown; " +
+			"`cuobjdump -elf -sass` prints it"
 	}
-	if refusal != "" {
-		out = append(appendQuoted(append(out, ".refused "...), refusal), '\n')
+	if reason != "" {
+		out = append(appendQuoted(append(out, ".refused "...), reason), '\n')
 	}
 	return out
 }
