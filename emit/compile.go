@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"maps"
+
 	"cuobjdump_to_ptxplus/emit/internal/annotate"
 	"cuobjdump_to_ptxplus/emit/internal/compiler"
 )
@@ -8,7 +10,7 @@ import (
 // compile translates sm_50 and later.
 func (m *Module) compile(annotation annotate.Options) {
 	compiled := compiler.New(m.List, annotation)
-	sideBySide(len(compiled.Functions), func(i int) { compiled.Translate(compiled.Functions[i]) })
+	inParallel(len(compiled.Functions), func(i int) { compiled.Translate(compiled.Functions[i]) })
 	m.text = append(m.text, compiled.Header())
 	for _, f := range compiled.Functions {
 		k := Kernel{Source: f.Source, Refusals: compiled.Refusals(f)}
@@ -17,9 +19,7 @@ func (m *Module) compile(annotation annotate.Options) {
 		} else {
 			m.text = append(m.text, compiled.Declaration(f, k.Refusals[0].String()))
 		}
-		for index := range f.Rules {
-			m.rules[Rules()[index]] = true
-		}
+		maps.Copy(m.usedRules, f.Rules)
 		if !f.IsKernel() {
 			continue
 		}

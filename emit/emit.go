@@ -47,14 +47,15 @@ type Module struct {
 	// text is the output, in pieces.
 	text [][]byte
 	// faults are refusals that hold even if there is no kernel.
-	faults     []Refusal
-	rules      map[*Rule]bool
-	teslaRules [][]*tesla.Rule
+	faults []Refusal
+	// usedRules holds indexes of Rules, and usedTeslaRules each kernel's rule for each instruction.
+	usedRules      map[int]bool
+	usedTeslaRules [][]*tesla.Rule
 }
 
 // Translate translates every kernel that it can, on all processors.
 func Translate(list *instlist.InstList, options Options) *Module {
-	m := &Module{List: list, rules: map[*Rule]bool{}}
+	m := &Module{List: list, usedRules: map[int]bool{}}
 	if list.Arch.Tesla() {
 		m.translateTesla(annotate.Options(options))
 	} else {
@@ -118,8 +119,8 @@ func (m *Module) write(w io.Writer) (written int64, err error) {
 	return written, nil
 }
 
-// sideBySide calls do for 0 to count-1, on all processors.
-func sideBySide(count int, do func(i int)) {
+// inParallel calls do for 0 to count-1, on all processors.
+func inParallel(count int, do func(i int)) {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range count {

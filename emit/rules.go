@@ -1,7 +1,9 @@
 package emit
 
 import (
+	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"cuobjdump_to_ptxplus/emit/internal/compiler"
@@ -18,7 +20,7 @@ type Rule struct {
 	Modifiers, Operands string
 	// Example is an instruction that the rule accepts.
 	Example string
-	// Unit is the part of the GPU that runs it. It is empty for sm_1x.
+	// Unit is the class of instructions whose pipe and latency it has. It is empty for sm_1x.
 	Unit string
 	// PTXPlus outlines the translation, and Limits says where that differs from a GPU.
 	PTXPlus, Limits string
@@ -32,6 +34,17 @@ var compilerRules = sync.OnceValue(func() (rules []*Rule) {
 	return rules
 })
 
+var teslaRules = sync.OnceValue(func() (rules []*Rule) {
+	for _, rule := range tesla.Rules() {
+		rules = append(rules, &Rule{
+			Ops: strings.Fields(rule.Ops), From: max(rule.From, 10), To: 13,
+			Modifiers: rule.Modifiers(), Operands: rule.Operands(), Example: rule.Example,
+			PTXPlus: rule.PTXPlus, Limits: rule.Limits,
+		})
+	}
+	return rules
+})
+
 // Rules lists the rules for sm_50 and later.
 func Rules() []*Rule { return compilerRules() }
 
@@ -41,9 +54,12 @@ func TeslaRules() []*Rule { return teslaRules() }
 // Rules lists the rules that translated something in the module.
 func (m *Module) Rules() (used []*Rule) {
 	if !m.List.Arch.Tesla() {
-		return slices.DeleteFunc(slices.Clone(Rules()), func(r *Rule) bool { return !m.rules[r] })
+		for _, i := range slices.Sorted(maps.Keys(m.usedRules)) {
+			used = append(used, Rules()[i])
+		}
+		return used
 	}
-	matched := slices.Concat(m.teslaRules...)
+	matched := slices.Concat(m.usedTeslaRules...)
 	for i, rule := range tesla.Rules() {
 		if slices.Contains(matched, rule) {
 			used = append(used, TeslaRules()[i])

@@ -2,8 +2,6 @@ package emit
 
 import (
 	"slices"
-	"strings"
-	"sync"
 
 	"cuobjdump_to_ptxplus/emit/internal/annotate"
 	"cuobjdump_to_ptxplus/emit/internal/tesla"
@@ -13,7 +11,7 @@ func (m *Module) translateTesla(annotation annotate.Options) {
 	target := tesla.New(m.List, annotation)
 	begin, kernels := target.Begin(), target.Kernels()
 	outputs := make([]*tesla.Output, len(kernels))
-	sideBySide(len(kernels), func(i int) { outputs[i] = target.Kernel(kernels[i]) })
+	inParallel(len(kernels), func(i int) { outputs[i] = target.Kernel(kernels[i]) })
 
 	m.faults = begin.Refusals
 	m.text = append(m.text, begin.Text)
@@ -25,18 +23,7 @@ func (m *Module) translateTesla(annotation annotate.Options) {
 			Distorted: out.Emulates || out.PTXPlus > 2*out.SASS,
 			Refusals:  slices.Concat(m.faults, out.Refusals),
 		})
-		m.teslaRules = append(m.teslaRules, out.Rules)
+		m.usedTeslaRules = append(m.usedTeslaRules, out.Rules)
 	}
 	m.text = append(m.text, []byte(tesla.End))
 }
-
-var teslaRules = sync.OnceValue(func() (rules []*Rule) {
-	for _, rule := range tesla.Rules() {
-		rules = append(rules, &Rule{
-			Ops: strings.Fields(rule.Ops), From: max(rule.From, 10), To: 13,
-			Modifiers: rule.Modifiers(), Operands: rule.Operands(), Example: rule.Example,
-			PTXPlus: rule.PTXPlus, Limits: rule.Limits,
-		})
-	}
-	return rules
-})
