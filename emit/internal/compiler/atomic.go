@@ -114,8 +114,9 @@ func atomic(space string) func(*context) {
 	}
 }
 
-// tryAtomic leaves out the lanes whose space lacks the operation, for which the compiler's own code follows. Of the
-// operations that it tests so, local memory has none, and shared memory only the exchange.
+// tryAtomic is a generic atomic whose predicate is read. It skips the lanes whose space lacks the operation, and nvcc's
+// code then emulates it for them. Of the operations that nvcc tries in this way, local memory has none, and shared
+// memory only the exchange.
 func (c *context) tryAtomic() {
 	address := c.address("address", genericSpace)
 	var able value

@@ -60,7 +60,7 @@ func bulkCopyRules() []rule {
 	}
 }
 
-// uniformRun gives some of the registers from the one that an operand such as [UR8] names.
+// uniformRun returns consecutive registers, counting first from the one that an operand such as [UR8] names.
 func (c *context) uniformRun(name string, first, words int) value {
 	o := c.arg(name)
 	if o.Offset.File != instlist.Uniform || o.Reg.File != instlist.NoFile || o.Imm != 0 || o.Offset.Hardwired() {
@@ -70,7 +70,8 @@ func (c *context) uniformRun(name string, first, words int) value {
 	return c.registersAfter(o.Offset, first, words, false)
 }
 
-// copyTensor is for a box that has so many words before its coordinates: the shared address, and then the barrier's.
+// copyTensor makes the rule of a tensor copy. In the operand "box", the coordinates follow leading words: the shared
+// address, and for a load the barrier's.
 func copyTensor(direction string, leading int) func(*context) {
 	return func(c *context) {
 		axes := wholeNumber(strings.TrimSuffix(c.mod("axes"), "D"))
@@ -88,7 +89,7 @@ func copyTensor(direction string, leading int) func(*context) {
 	}
 }
 
-// bulkBytes reads a size that counts 16 bytes.
+// bulkBytes reads the size, which is given in multiples of 16 bytes.
 func (c *context) bulkBytes() value {
 	return c.calc("shl.b32", c.get("extra").withPart(lowHalf), imm(4))
 }

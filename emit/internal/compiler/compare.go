@@ -69,7 +69,7 @@ func (c *context) setPredicates(compare test) {
 // setEach is setPredicates with an outcome for each destination.
 func (c *context) setEach(first, second value) {
 	mnemonic, other := logical(c.mod("combination")), c.get("other")
-	// p may be the other source.
+	// The second outcome is combined first, because p may be the operand "other".
 	combined := c.calc(mnemonic, second, other)
 	c.emit(mnemonic, c.out("p"), first, other)
 	c.move(c.out("q"), combined)

@@ -19,7 +19,7 @@ type context struct {
 	slot
 }
 
-// maxTemporaries is how many words of $t the library gives a slot.
+// maxTemporaries is how many words of $t a slot may use.
 const maxTemporaries = 32
 
 // refusef records why the instruction has no translation. The rule may go on; its output is dropped.
@@ -101,5 +101,5 @@ func (c *context) pick(result, condition, yes, no value) {
 	}
 }
 
-// nothing is the rule of an instruction that only takes its issue slot.
+// nothing is the rule of an instruction that takes time and has no other effect.
 func nothing(*context) {}

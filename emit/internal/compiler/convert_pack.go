@@ -17,7 +17,7 @@ var packingSpellings = []spelling{
 func packingRules() []rule {
 	const tiny = "E4M3 E5M2 E2M3 E3M2 E2M1"
 	d, a, b := dst("d"), floatSource("a"), floatSource("b")
-	// A number tells how many bits of c remain, which follows from the type.
+	// The suffixes 24 and 28 count the bits of c that remain. They follow from the type, so they are not read.
 	rest := src("c").suffixed("H0", "H1", "24", "28")
 	toHalf, toTiny, fromSingle := maybe("to", "F16 BF16"), oneOf("to", tiny), maybe("from", "F32")
 	towardZero, relu, finite := maybe("rounding", "RZ"), flag("RELU"), flag("SATFINITE")

@@ -12,7 +12,7 @@ import (
 type Description struct {
 	Ops      []string
 	From, To instlist.Arch
-	// Modifiers reads like ".{LT,GE}[.U32]", and Operands like "R0, [P0], R1|0x1".
+	// Modifiers reads like ".LT/GE[.U32]", and Operands like "(register, [predicate], value)".
 	Modifiers, Operands string
 	// Example is an instruction of the row.
 	Example               string

@@ -52,7 +52,7 @@ func readsSign(in instlist.Inst) bool {
 
 func (c *context) setsFlags() bool { return c.suffix("d") == "CC" }
 
-// result returns where to compute the operand d, which the flags can be set from even if it is RZ.
+// result returns the operand d, or a temporary if that is RZ, so that flags and predicates can be set from it.
 func (c *context) result() value {
 	if c.out("d").discarded() {
 		return c.temp()
@@ -162,8 +162,8 @@ func (c *context) branchCondition() value {
 	return c.condition("condition")
 }
 
-// saveFlags and restoreFlags are P2R and R2P on the condition code. The carry takes the overflow's bit too,
-// so the two signs share one.
+// saveFlags and restoreFlags are P2R and R2P on the condition code, which has four bits. Our carry needs two of them,
+// so signFlag is not saved, and is restored from lessFlag.
 func (c *context) saveFlags(shift int) {
 	c.requireAllFlags()
 	packed := c.calc("mad.lo.u32", carryFlag, imm(4), c.calc("mad.lo.u32", lessFlag, imm(2), zeroFlag))

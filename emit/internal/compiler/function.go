@@ -21,16 +21,19 @@ type Function struct {
 	// Rules holds the index of each row that was used.
 	Rules map[int]bool
 
-	name     string
-	address  uint32
+	name    string
+	address uint32
+	// uses has the functions that it calls or takes the address of.
 	uses     []*Function
 	refusals []refusal.Refusal
 
+	// relocations is keyed by an instruction's offset.
 	relocations map[uint32]instlist.Relocation
-	location    []instlist.Frame
-	// isOptional tells that its refusals stop only a kernel that does call it.
+	// location is the source position that Code stated last.
+	location []instlist.Frame
+	// isOptional tells that its refusal ends a run only if it is called, and does not refuse the kernels that name it.
 	isOptional bool
-	// readsSign tells that the sign of a sum is worth computing for the condition code.
+	// readsSign tells that some instruction may read the condition code's sign. Otherwise sums do not compute it.
 	readsSign bool
 }
 
@@ -115,7 +118,8 @@ func unpadded(insts []instlist.Inst) []instlist.Inst {
 
 // leaves reports whether an instruction never goes on to the next.
 func leaves(in *instlist.Inst) bool {
-	conditional := in.Guard.Reg.File != instlist.NoFile || len(in.Args) > 0 &&
-		kindOf(&in.Args[0])&(predicate|keyword) != 0
-	return !conditional && slices.Contains([]string{"BRA", "BRX", "EXIT", "RET", "BPT", "SYNC", "BRK"}, in.Op)
+	guarded := in.Guard.Reg.File != instlist.NoFile
+	conditional := len(in.Args) > 0 && kindOf(&in.Args[0])&(predicate|keyword) != 0
+	jumps := slices.Contains([]string{"BRA", "BRX", "EXIT", "RET", "BPT", "SYNC", "BRK"}, in.Op)
+	return jumps && !guarded && !conditional
 }

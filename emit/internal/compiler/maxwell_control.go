@@ -41,9 +41,10 @@ func maxwellControlRules() []rule {
 			ops: "JMX", operands: roles{flagTestRole, pointer, targetRole.optional()}, unit: branchUnit, ptxplus: "brx",
 			lower: func(c *context) { c.emitIf("brx", c.get("pointer"), c.get("target")) },
 		},
-		rule{ops: "EXIT", operands: roles{flagTestRole}, unit: branchUnit, ptxplus: "exit", lower: func(c *context) {
-			c.emitIf("exit")
-		}},
+		rule{
+			ops: "EXIT", operands: roles{flagTestRole}, unit: branchUnit, ptxplus: "exit",
+			lower: func(c *context) { c.emitIf("exit") },
+		},
 	)
 }
 

@@ -31,11 +31,11 @@ var (
 	scope    = maybe("scope", "CTA SM GPU SYS")
 	eviction = maybe("eviction", "EF EL LU EU NA EN")
 	prefetch = maybe("prefetch", "LTC64B LTC128B LTC256B")
-	// cacheOperator is how Maxwell says the same.
+	// cacheOperator is Maxwell's spelling of those.
 	cacheOperator = maybe("cache", "CA CG CI CS CV WB WT")
 
 	addressRole = src("address").only(memory)
-	// windowRole tells Maxwell early what the address itself tells: whether it is a global one.
+	// windowRole is Maxwell's hint that an address is a global one. It is ignored, since the address tells as much.
 	windowRole = srcPredicate("window").optional()
 )
 
@@ -164,9 +164,25 @@ func (c *context) address(name, space string) value {
 		terms = []value{zero}
 	}
 	v := list(terms...)
-	v.isAddress, v.offset = true, int32(o.Imm)
-	v.count, v.indexCount = terms[0].count, v.count-terms[0].count
+	v.isAddress = true
+	v.offset = int32(o.Imm)
+	v.indexCount = v.count - terms[0].count
+	v.count = terms[0].count
 	return v
+}
+
+// addressSum computes a 64-bit address as a number.
+func (c *context) addressSum(address value) value {
+	base := value{words: address.words, count: address.count}
+	terms := []value{base, imm64(uint64(int64(address.offset)))}
+	if address.indexCount > 0 {
+		index := value{count: address.indexCount}
+		copy(index.words[:], address.words[address.count:])
+		terms = append(terms, index)
+	}
+	sum := c.temps(2)
+	c.addAll("add.u64", sum, terms)
+	return sum
 }
 
 func (c *context) accessType() string {
@@ -211,15 +227,7 @@ func copyToShared(c *context) {
 	size := 4 * accessWidth(c)
 	from, bytes := c.address("address", globalSpace), imm(size)
 	if c.has("ZFILL") {
-		sum := c.temps(2)
-		base := value{words: from.words, count: from.count}
-		index := value{count: from.indexCount}
-		copy(index.words[:], from.words[from.count:])
-		terms := []value{base, imm64(uint64(int64(from.offset)))}
-		if index.count > 0 {
-			terms = append(terms, index)
-		}
-		c.addAll("add.u64", sum, terms)
+		sum := c.addressSum(from)
 		unread := c.calc("and.b32", sum.word(0), imm(size-1))
 		bytes = c.calc("sub.u32", bytes, unread)
 		from = c.calc64("sub.u64", sum, unread)

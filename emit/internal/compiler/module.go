@@ -16,7 +16,7 @@ import (
 	"cuobjdump_to_ptxplus/instlist"
 )
 
-// formatVersion is on the first line of the output. The library reads this version and every earlier one.
+// formatVersion is on the first line of the output. Every later release must still read it.
 const formatVersion = 1
 
 // Module translates one module.
@@ -43,7 +43,7 @@ const (
 	functionAlignment = 0x1000
 )
 
-// New lays out a module's code and data. Translate then does its functions, in any order or side by side.
+// New lays out a module's code and data. Translate then does its functions, in any order or in parallel.
 func New(list *instlist.InstList, annotation annotate.Options) *Module {
 	m := &Module{
 		list: list, arch: list.Arch, descriptor: list.Arch.Descriptor(), annotation: annotation,
@@ -116,10 +116,11 @@ func (m *Module) Reachable(f *Function) []*Function {
 	return reached
 }
 
-// IsKernel tells a function that the host can launch.
+// IsKernel reports whether the host can launch the function.
 func (f *Function) IsKernel() bool { return f.Source != nil && f.Source.Entry }
 
-// Refusals returns all that stops a translated function from running. A kernel answers for what it calls.
+// Refusals returns all that stops a translated function from running. For a kernel, that includes
+// the refusals of what it calls.
 func (m *Module) Refusals(f *Function) []refusal.Refusal {
 	if !f.IsKernel() {
 		return f.refusals

@@ -23,7 +23,7 @@ type rule struct {
 	lower           func(*context)
 }
 
-// The first and last architectures of the generations that rows tell apart.
+// The generations that rows tell apart. Each is its first architecture, but pascal is its last, for use as a bound.
 const (
 	maxwell   instlist.Arch = 50
 	pascal    instlist.Arch = 62

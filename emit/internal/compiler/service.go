@@ -50,9 +50,10 @@ func missingService(name string) string {
 	if strings.HasPrefix(name, remoteCopyPrefix) {
 		return "on this GPU the driver's own code copies into other blocks of a cluster, and that is not simulated"
 	}
-	if strings.HasPrefix(name, "cnp") || strings.HasPrefix(name, "cuda") || strings.HasPrefix(name, "__cuda_syscall") ||
-		strings.HasPrefix(name, "__cudaCDP") {
-		return "it calls " + name + ", and " + noDeviceLaunches
+	for _, prefix := range []string{"cnp", "cuda", "__cuda_syscall", "__cudaCDP"} {
+		if strings.HasPrefix(name, prefix) {
+			return "it calls " + name + ", and " + noDeviceLaunches
+		}
 	}
 	return "the device function " + name + " is not in this module (link relocatable objects first)"
 }

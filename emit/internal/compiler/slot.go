@@ -33,7 +33,7 @@ func (c *context) translate(in *instlist.Inst) {
 		return
 	}
 	c.function.Rules[index] = true
-	c.unit = c.rowUnit()
+	c.unit = c.instructionUnit()
 	if g := in.Guard; g.Reg.File != instlist.NoFile {
 		if g.Reg.File != instlist.Predicate && g.Reg.File != instlist.UniformPredicate || g.Test != "" {
 			c.refusef("the guard is not a predicate")
@@ -99,6 +99,7 @@ func appendControl(out []byte, control instlist.Control) []byte {
 	return out
 }
 
+// appendKept names the registers that stay in the reuse cache.
 func appendKept(out []byte, operands []instlist.Operand) []byte {
 	for i := range operands {
 		if o := &operands[i]; o.Reused && o.Reg.File == instlist.General && o.Reg != instlist.RZ {

@@ -59,8 +59,8 @@ var (
 	}
 )
 
-// textureForms gives a row for each way in which some architectures name the object and hold the results. The operands
-// are the results, then those before the object, the object, and those after it.
+// textureForms returns a copy of a row for each of imageForms. Its operands are the results, before, the object and
+// after.
 func textureForms(r rule, before, after roles) (rows []rule) {
 	for _, form := range imageForms {
 		results := splitResults
@@ -142,6 +142,7 @@ func readTexture(c *context) {
 	}
 }
 
+// queryWidth counts the level, and the object if that is among the sources.
 func queryWidth(c *context) int { return 1 + c.objectWords() }
 
 func queryTexture(c *context) {

@@ -55,7 +55,7 @@ func (c *context) textureGeometry() geometry {
 	return geometries[o.Text]
 }
 
-// objectWords is 1 if the object is among the sources. TLD4 has another B, for blue.
+// objectWords is 1 if the object is among the sources. It asks for the group, because in TLD4 a B may mean blue.
 func (c *context) objectWords() int {
 	if c.mod("bindless") == "" {
 		return 0

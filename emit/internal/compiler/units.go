@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// unit is a class of instructions that the timing model treats alike.
+// unit is a class of instructions with a pipe and a latency, as .unit declares it.
 type unit uint8
 
 const (
@@ -37,9 +37,9 @@ const (
 	sharedMemoryUnit
 	constantUnit
 	textureUnit
-	// bulkCopyUnit's latency is what the copy engine adds to that of memory. No instruction has remoteSharedUnit,
-	// whose latency is that of another block's shared memory.
+	// bulkCopyUnit's latency is what the copy engine adds to that of memory.
 	bulkCopyUnit
+	// remoteSharedUnit only states the latency of another block's shared memory. No instruction has it.
 	remoteSharedUnit
 	// warpgroupUnit's interval is for 8 columns.
 	warpgroupUnit
@@ -73,9 +73,9 @@ var unitNames = [...]string{
 
 func (u unit) String() string { return unitNames[u] }
 
-// rowUnit is the unit of the current instruction. A row serves an opcode and its twin on the uniform datapath, and
-// operands of every size.
-func (c *context) rowUnit() unit {
+// instructionUnit refines the row's unit. One row serves an opcode and its twin on the uniform datapath, and operands
+// of every size.
+func (c *context) instructionUnit() unit {
 	switch {
 	case c.in.Op[0] == 'U' && c.rule.unit != bulkCopyUnit:
 		return uniformUnit

@@ -1,6 +1,9 @@
 package compiler
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Maxwell's scalar video instructions are PTX's vadd and its relatives. They work on a field of each source, without
 // overflow, and a second step merges the outcome with a third source.
@@ -12,7 +15,7 @@ func videoRules() []rule {
 	second := maybe("second", "ACC MIN MAX MRG_16L MRG_16H MRG_8B0 MRG_8B1 MRG_8B2 MRG_8B3")
 	video := func(op string, own mods, ptxplus string, first func(c *context, a, b value) value) rule {
 		return rule{
-			ops: op, mods: append(append(own, sources...), flag("UD"), flag("SD"), flag("SAT"), second),
+			ops: op, mods: slices.Concat(own, sources, mods{flag("UD"), flag("SD"), flag("SAT"), second}),
 			operands: roles{dst("d"), source("a"), source("b").signed(), src("c")},
 			unit:     integerUnit, ptxplus: ptxplus + " in 64 bits, then the second step",
 			lower: func(c *context) { c.finishVideo(first(c, c.videoSource("a"), c.videoSource("b"))) },
@@ -62,7 +65,8 @@ func (c *context) videoCount(count value) value {
 func (c *context) finishVideo(outcome value) {
 	second := c.mod("second")
 	// A difference and a comparison are unsigned unless they say otherwise.
-	t := fieldType{bits: 32, signed: c.has("SD") || !c.has("UD") && c.in.Op != "VABSDIFF" && c.in.Op != "VSET"}
+	unsigned := c.has("UD") || c.in.Op == "VABSDIFF" || c.in.Op == "VSET"
+	t := fieldType{bits: 32, signed: c.has("SD") || !unsigned}
 	field := 0
 	if place, merges := strings.CutPrefix(second, "MRG_8"); merges {
 		t.bits, field = 8, selectorNumber(place)

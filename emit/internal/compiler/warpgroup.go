@@ -36,15 +36,15 @@ const (
 
 // warpgroupShapes is a group for every width at some depths.
 func warpgroupShapes(depths ...int) group {
-	shapes := group{name: "shape", required: true, shown: fmt.Sprint("64xNx", depths[0])}
-	for i, depth := range depths {
-		if i > 0 {
-			shapes.shown += fmt.Sprint("/64xNx", depth)
-		}
+	shapes := group{name: "shape", required: true}
+	var shown []string
+	for _, depth := range depths {
+		shown = append(shown, fmt.Sprint("64xNx", depth))
 		for columns := columnsInPass; columns <= mostColumns; columns += columnsInPass {
 			shapes.choices = append(shapes.choices, fmt.Sprintf("64x%dx%d", columns, depth))
 		}
 	}
+	shapes.shown = strings.Join(shown, "/")
 	return shapes
 }
 
@@ -105,7 +105,7 @@ func warpgroupProduct(c *context) {
 	}
 }
 
-// descriptorMarks gives what follows gdesc[...].
+// descriptorMarks returns a test for the marks that follow gdesc[...].
 func (c *context) descriptorMarks() (has func(string) bool) {
 	marks := strings.Split(c.arg("descriptors").Text, ".")[1:]
 	for _, mark := range marks {
@@ -138,9 +138,15 @@ func (c *context) multiplyInWarpgroup() {
 		a.negated = inRegisters.Is(instlist.Negated)
 	}
 
-	layouts := map[bool]string{false: ".row", true: ".col"}
+	leftLayout, rightLayout := ".row", ".col"
+	if has("tnspA") {
+		leftLayout = ".col"
+	}
+	if has("tnspB") {
+		rightLayout = ".row"
+	}
 	mnemonic := fmt.Sprintf("wgmma%s.m16n8k%d%s%s%s%s", c.choose("SP", ".sp", ""), depth,
-		layouts[has("tnspA")], layouts[!has("tnspB")], c.choose("SAT", ".satfinite", ""), c.matrixTypes())
+		leftLayout, rightLayout, c.choose("SAT", ".satfinite", ""), c.matrixTypes())
 	operands := []value{c.out("d"), a, b, c.get("c"), c.condition("adds"), imm(columns)}
 	terms := depth
 	if c.has("SP") {
