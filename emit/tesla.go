@@ -8,10 +8,11 @@ import (
 )
 
 func (m *Module) translateTesla(annotation annotate.Options) {
-	target := tesla.New(m.List, annotation)
-	begin, kernels := target.Begin(), target.Kernels()
+	translator := tesla.New(m.List, annotation)
+	begin := translator.Begin()
+	kernels := translator.Kernels()
 	outputs := make([]*tesla.Output, len(kernels))
-	inParallel(len(kernels), func(i int) { outputs[i] = target.Kernel(kernels[i]) })
+	inParallel(len(kernels), func(i int) { outputs[i] = translator.Kernel(kernels[i]) })
 
 	m.faults = begin.Refusals
 	m.text = append(m.text, begin.Text)

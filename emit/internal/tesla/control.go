@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"cuobjdump_to_ptxplus/emit/internal/tesla/lower"
-	"cuobjdump_to_ptxplus/instlist"
 )
 
 // sharedReturn is the one retp of a kernel's subroutines. The simulator can
@@ -219,17 +218,4 @@ func specialRegister(c *context) {
 	default:
 		c.Refusef("the simulator does not have %s", c.arg(1).Text)
 	}
-}
-
-// tableOffset returns the byte offset of BRX's table, or -1. The encoding
-// counts bytes, and no real listing shows what unit cuobjdump prints.
-func tableOffset(in *instlist.Inst) int {
-	printed, encoded := int(in.Args[len(in.Args)-1].Imm), int(in.Encoding>>9&0xffff)
-	switch {
-	case printed == 0:
-		return 0
-	case in.Encoded && (encoded == printed || encoded == 4*printed) && encoded%4 == 0:
-		return encoded
-	}
-	return -1
 }

@@ -2,42 +2,9 @@ package tesla
 
 import (
 	"math"
-	"strconv"
 
 	"cuobjdump_to_ptxplus/emit/internal/tesla/lower"
 )
-
-// intType is an integer format.
-type intType struct {
-	Bits   int
-	Signed bool
-}
-
-// parseIntType reads a SASS modifier such as "S16".
-func parseIntType(modifier string) intType {
-	bits, _ := strconv.Atoi(modifier[1:])
-	return intType{bits, modifier[0] == 'S'}
-}
-
-func (t intType) String() string {
-	switch t {
-	case intType{32, false}:
-		return ".u32"
-	case intType{32, true}:
-		return ".s32"
-	case intType{t.Bits, true}:
-		return ".s" + strconv.Itoa(t.Bits)
-	}
-	return ".u" + strconv.Itoa(t.Bits)
-}
-
-// bounds returns the smallest value and the value just past the largest.
-func (t intType) bounds() (low, past float64) {
-	if t.Signed {
-		return -math.Ldexp(1, t.Bits-1), math.Ldexp(1, t.Bits-1)
-	}
-	return 0, math.Ldexp(1, t.Bits)
-}
 
 // intToSingle converts an integer to a float. A 64-bit source is a pair.
 func (c *context) intToSingle(dst, source value, from intType, mode rounding) {

@@ -15,6 +15,18 @@ const (
 // toWhole is the modifier with which cvt rounds to a whole number.
 func (r rounding) toWhole() string { return [...]string{".rni", ".rzi", ".rmi", ".rpi"}[r] }
 
+func (c *context) rounding() rounding {
+	switch {
+	case c.in.Has("TRUNC"):
+		return towardZero
+	case c.in.Has("FLOOR"):
+		return down
+	case c.in.Has("CEIL"):
+		return up
+	}
+	return nearest
+}
+
 // widen converts a float to a double in a new pair.
 func (c *context) widen(single value) value { return c.CalcPair("cvt.ff64.f32", single) }
 

@@ -140,18 +140,6 @@ func onlyAbsolute(o *instlist.Operand) bool {
 	return o.Flags&(instlist.Absolute|instlist.Negated) == instlist.Absolute
 }
 
-func (c *context) rounding() rounding {
-	switch {
-	case c.in.Has("TRUNC"):
-		return towardZero
-	case c.in.Has("FLOOR"):
-		return down
-	case c.in.Has("CEIL"):
-		return up
-	}
-	return nearest
-}
-
 // floatResult computes a float and its flags.
 func (c *context) floatResult(name string, saturate bool, sources ...value) {
 	dst, live := c.result()

@@ -10,19 +10,19 @@ import (
 )
 
 // Kernel translates one kernel.
-func (t *Target) Kernel(k *instlist.Kernel) *Output {
+func (m *Module) Kernel(k *instlist.Kernel) *Output {
 	out := &Output{SASS: len(k.Insts)}
 	if k.Refusal != "" {
-		out.refuse(t.list.SASS, k.Pos, k.Refusal)
+		out.refuse(m.list.SASS, k.Pos, k.Refusal)
 		return out
 	}
-	out.checkName(k.Name, k.Pos, t.list.SASS)
+	out.checkName(k.Name, k.Pos, m.list.SASS)
 	if !k.Entry && k.Name != instlist.DummyKernel {
-		out.refuse(t.list.SASS, k.Pos,
+		out.refuse(m.list.SASS, k.Pos,
 			"a device function with a section of its own cannot be called from sm_1x PTXPlus")
 	}
 	poolName := "constantd" + k.Name
-	c := &context{Builder: lower.NewBuilder(poolName), Target: t, kernel: k, rules: make([]*Rule, len(k.Insts))}
+	c := &context{Builder: lower.NewBuilder(poolName), Module: m, kernel: k, rules: make([]*Rule, len(k.Insts))}
 	c.plan = planControl(c)
 	codes, atEntry := c.Translate(c.plan.graph, len(k.Insts), c.translate)
 	prologue := c.Extra(func() {
@@ -36,7 +36,7 @@ func (t *Target) Kernel(k *instlist.Kernel) *Output {
 		out.words(poolName, c.Pool)
 	}
 	out.shieldName(k.Name)
-	t.signature(k, out)
+	m.signature(k, out)
 	c.declare(out)
 	out.printf("\n\t\n")
 	out.code(prologue)

@@ -9,7 +9,7 @@ import (
 	"cuobjdump_to_ptxplus/instlist"
 )
 
-func (t *Target) signature(k *instlist.Kernel, out *Output) {
+func (m *Module) signature(k *instlist.Kernel, out *Output) {
 	if k.Name == instlist.DummyKernel && len(k.Params) == 0 {
 		out.printf("\n.entry %s\n{\n", k.Name)
 		return

@@ -137,6 +137,19 @@ func (p *plan) resolveTable(c *context, i int) {
 	}
 }
 
+// tableOffset returns the byte offset of BRX's table, or -1. The encoding
+// counts bytes, and no real listing shows what unit cuobjdump prints.
+func tableOffset(in *instlist.Inst) int {
+	printed, encoded := int(in.Args[len(in.Args)-1].Imm), int(in.Encoding>>9&0xffff)
+	switch {
+	case printed == 0:
+		return 0
+	case in.Encoded && (encoded == printed || encoded == 4*printed) && encoded%4 == 0:
+		return encoded
+	}
+	return -1
+}
+
 // follow walks the kernel or one subroutine, gives each BRK its target, and returns the RETs.
 func (p *plan) follow(c *context, seen []bool, start int) (returns []int) {
 	type resume struct {

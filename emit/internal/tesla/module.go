@@ -12,8 +12,8 @@ import (
 	"cuobjdump_to_ptxplus/instlist"
 )
 
-// Target translates one module.
-type Target struct {
+// Module translates one module.
+type Module struct {
 	list       *instlist.InstList
 	annotation annotate.Options
 	// addresses maps a byte of bank 14 to the variable whose address is there.
@@ -28,8 +28,8 @@ const addressBank = 14
 const End = "//END INSTRUCTIONS\n"
 
 // New prepares a module.
-func New(list *instlist.InstList, annotation annotate.Options) *Target {
-	t := &Target{
+func New(list *instlist.InstList, annotation annotate.Options) *Module {
+	m := &Module{
 		list: list, annotation: annotation,
 		addresses: map[int]string{}, bankNames: map[*instlist.Bank]string{},
 	}
@@ -38,15 +38,15 @@ func New(list *instlist.InstList, annotation annotate.Options) *Target {
 		globals[v.Name] = v.Bank == nil
 	}
 	for _, bank := range list.Banks {
-		t.bankNames[bank] = nameBank(bank)
+		m.bankNames[bank] = nameBank(bank)
 		for _, r := range bank.Relocations {
 			plain := r.Offset+4 <= len(bank.Data) && string(bank.Data[r.Offset:r.Offset+4]) == "\x00\x00\x00\x00"
 			if bank.Index == addressBank && globals[r.Symbol] && plain && r.Addend == 0 {
-				t.addresses[r.Offset] = r.Symbol
+				m.addresses[r.Offset] = r.Symbol
 			}
 		}
 	}
-	return t
+	return m
 }
 
 func nameBank(bank *instlist.Bank) string {
@@ -57,8 +57,8 @@ func nameBank(bank *instlist.Bank) string {
 }
 
 // Begin returns everything that precedes the kernels.
-func (t *Target) Begin() *Output {
-	list, out := t.list, &Output{}
+func (m *Module) Begin() *Output {
+	list, out := m.list, &Output{}
 	out.printf("//HEADER\n.version %s+\n.target %s\n", list.Version, strings.Join(list.Targets, ", "))
 	for _, name := range list.Textures {
 		out.printf(".tex .u64 %s;\n", name)
@@ -67,11 +67,11 @@ func (t *Target) Begin() *Output {
 	for _, owned := range []bool{false, true} {
 		for _, bank := range list.Banks {
 			if bank.Index != addressBank && (bank.Kernel != nil) == owned {
-				out.words(t.bankNames[bank], bank.Data)
+				out.words(m.bankNames[bank], bank.Data)
 			}
 		}
 	}
-	t.declareVariables(out)
+	m.declareVariables(out)
 	// Local memory is addressed by number, so these only keep the output familiar.
 	for i := range list.Locals {
 		out.printf(".local .b8 l%d[0];\n", i+1)
@@ -92,22 +92,22 @@ func isLoaded(section *instlist.Section) bool {
 	})
 }
 
-func (t *Target) declareVariables(out *Output) {
+func (m *Module) declareVariables(out *Output) {
 	out.printf("\n")
-	for _, v := range t.list.Variables {
-		out.checkName(v.Name, v.Pos, t.list.ELF)
+	for _, v := range m.list.Variables {
+		out.checkName(v.Name, v.Pos, m.list.ELF)
 		if isOpcode(v.Name) {
-			out.refuse(t.list.ELF, v.Pos, "the simulator takes the variable "+v.Name+" for an instruction")
+			out.refuse(m.list.ELF, v.Pos, "the simulator takes the variable "+v.Name+" for an instruction")
 		}
 		if v.Bank == nil {
 			out.printf(".global .b8 %s[%d]%s;\n", v.Name, v.Size, initializer(v.Init()))
 		}
 	}
 	out.printf("\n")
-	for _, v := range t.list.Variables {
+	for _, v := range m.list.Variables {
 		if v.Bank != nil {
 			out.printf(".const .b8 %s[%d];\n", v.Name, v.Size)
-			out.printf(".constptr %s, %s, %d;\n", v.Name, t.bankNames[v.Bank], v.Value)
+			out.printf(".constptr %s, %s, %d;\n", v.Name, m.bankNames[v.Bank], v.Value)
 		}
 	}
 	out.printf("\n")
@@ -128,8 +128,8 @@ func initializer(data []byte) string {
 }
 
 // Kernels returns the kernels in the order of the output.
-func (t *Target) Kernels() []*instlist.Kernel {
-	kernels := slices.Clone(t.list.Kernels)
+func (m *Module) Kernels() []*instlist.Kernel {
+	kernels := slices.Clone(m.list.Kernels)
 	slices.Reverse(kernels)
 	return kernels
 }
