@@ -23,13 +23,16 @@ const (
 func (c *context) printedMode(x, y int) (mode addMode, register uint8) {
 	count := 0
 	if c.arg(y).Is(instlist.Negated) {
-		mode, count = minus, count+1
+		mode = minus
+		count++
 	}
 	if c.arg(x).Is(instlist.Negated) {
-		mode, count = reverseMinus, count+1
+		mode = reverseMinus
+		count++
 	}
 	if digit, found := strings.CutPrefix(c.mods[carryFrom], "CARRY"); found {
-		mode, register, count = plusCarry, digit[0]-'0', count+1
+		mode, register = plusCarry, digit[0]-'0'
+		count++
 	}
 	if count > 1 {
 		c.Refusef("the adder cannot combine these signs and carries")

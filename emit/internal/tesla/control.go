@@ -132,7 +132,7 @@ func leave(c *context) {
 }
 
 func saveFlags(c *context) {
-	// Flags that only go back through R2C need be no more exact than R2C's readers ask.
+	// If only R2C reads the copy, it needs just the flags that are read after that R2C.
 	needs := c.liveFlags(savedFlags)
 	if c.Live(c.dst()) {
 		needs = allFlags

@@ -56,8 +56,8 @@ func convertRules() []*Rule {
 	}
 }
 
-// intSourceOf returns operand 1 of a conversion, without its marks, and its true type.
-func (c *context) intSourceOf() (value, intType) {
+// intConversionSource returns operand 1 of a conversion, without its marks, and its true type.
+func (c *context) intConversionSource() (value, intType) {
 	o, from := c.arg(1), c.typeOf(secondType)
 	if c.in.Has("BEXT") {
 		from.Bits = 8
@@ -74,18 +74,19 @@ func (c *context) intSourceOf() (value, intType) {
 
 func intToInt(c *context) {
 	to, o := c.typeOf(mainType), c.arg(1)
-	source, from := c.intSourceOf()
+	source, from := c.intConversionSource()
 	absolute, negated := o.Is(instlist.Absolute) && from.Signed, o.Is(instlist.Negated)
 	dst, live := c.result()
 	if register, _ := c.flagResult(); register.IsNone() && c.arg(0).Space == instlist.Output {
-		// This only waits for the source; see load.
+		// A fence ends in such a conversion, only to wait for its load. That load must not count as read; see load.
 		source = source.Untracked()
 	}
 	if live != 0 && !c.followsComparison(o) {
 		// With a signed type, the simulator takes the smallest value for zero.
 		to.Signed = false
 	}
-	switch narrows := to.Bits < from.Bits; {
+	narrows := to.Bits < from.Bits
+	switch {
 	case c.in.Has("SAT") || narrows || (absolute || negated) && from.Bits < 32:
 		result := c.clamped(source, from, absolute, negated, c.in.Has("SAT") || narrows)
 		c.copy(intType{Bits: max(to.Bits, 16)}.String(), dst, result)
@@ -124,7 +125,10 @@ func (c *context) clamped(source value, from intType, absolute, negated, saturat
 // followsComparison reports whether a comparison shortly before set o to 0 or -1.
 func (c *context) followsComparison(o *instlist.Operand) bool {
 	const lookBack = 16
-	for i := c.index - 1; i >= max(0, c.index-lookBack) && !c.plan.labelled[i+1] && o.Kind == instlist.Reg; i-- {
+	if o.Kind != instlist.Reg {
+		return false
+	}
+	for i := c.index - 1; i >= max(0, c.index-lookBack) && !c.plan.labelled[i+1]; i-- {
 		before := &c.kernel.Insts[i]
 		if writesSeveral(before) {
 			break
@@ -154,7 +158,7 @@ func intToFloat(c *context) {
 			c.Refusef("a 64-bit integer source has to be a plain register pair")
 		}
 	} else {
-		source, from = c.intSourceOf()
+		source, from = c.intConversionSource()
 	}
 	if o.Is(instlist.Absolute) && from.Signed {
 		if from.Bits < 32 {
@@ -172,7 +176,8 @@ func intToFloat(c *context) {
 			return
 		}
 	}
-	switch register, _ := c.flagResult(); {
+	register, _ := c.flagResult()
+	switch {
 	case c.mods[mainType] == "F64":
 		c.doubleResult(func(dst value) { c.intToDouble(dst, source, from, mode) })
 	case mode == nearest && from.Bits < 64 && !o.Is(instlist.Negated):
@@ -215,7 +220,8 @@ func floatToInt(c *context) {
 	default:
 		c.singleToInt(result, c.once(c.singleSource(), ".f32"), to, mode)
 	}
-	if dst, _ := c.result(); !register.IsNone() {
+	if !register.IsNone() {
+		dst, _ := c.result()
 		c.copy(intType{Bits: max(to.Bits, 16)}.String(), dst, result)
 	}
 }
@@ -231,7 +237,8 @@ func floatToFloat(c *context) {
 		c.Refusef("this combination of types and modifiers has no translation")
 	}
 	result := c.Temp()
-	switch absolute := onlyAbsolute(c.arg(1)) && whole == ""; {
+	absolute := onlyAbsolute(c.arg(1)) && whole == ""
+	switch {
 	case to == "F64":
 		c.doubleResult(func(dst value) {
 			switch {
@@ -254,7 +261,7 @@ func floatToFloat(c *context) {
 		c.floatFrom(result, saturate)
 	case from == "F64":
 		c.floatResult("cvt.f32.ff64", saturate, c.double(1))
-	case absolute && from == "F32" && c.in.Mods == ".F32.F32":
+	case absolute && c.in.Mods == ".F32.F32":
 		c.Op("and.b32", c.dst(), c.plain(c.arg(1), 4), magnitude)
 	default:
 		c.floatResult("cvt"+whole+".f32.f32", saturate, c.singleSource())

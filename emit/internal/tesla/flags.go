@@ -22,7 +22,7 @@ const (
 	allFlags  = 1<<flagCount - 1
 )
 
-// savedFlags stands for condition registers that C2R has put in general ones.
+// savedFlags is a fifth condition register, for liveness only. It stands for all that C2R has put in general registers.
 const savedFlags = 4
 
 // condition is a test of the flags.
@@ -114,8 +114,8 @@ func (c *context) copy(kind string, dst, source value) {
 	}
 }
 
-// integer computes an integer result of which only zero and sign can be set.
-// With a signed type, the simulator takes the smallest value for zero as well.
+// integer computes an integer result whose only flags are zero and sign. With a signed type, the simulator sets the
+// zero flag for the smallest value too, so an unsigned copy sets the flags.
 func (c *context) integer(name string, kind intType, sources ...value) {
 	dst, live := c.result()
 	if kind.Signed && live != 0 {
@@ -133,7 +133,7 @@ func (c *context) guardOf(in *instlist.Inst) instlist.Guard {
 			return instlist.Guard{Reg: in.Args[0].Reg, Test: in.Args[0].Text}
 		}
 	case "IMAD":
-		// See multiplyAdd: the register that is printed is not the one that is tested.
+		// cuobjdump prints the wrong register here; see multiplyAdd.
 		if in.Size == 8 && in.Encoded && in.Guard.Reg.File == instlist.Condition {
 			tested := instlist.Register{File: instlist.Condition, Num: conditionField(in)}
 			return instlist.Guard{Reg: tested, Test: in.Guard.Test}
@@ -169,7 +169,8 @@ func (c *context) applyGuard(guard instlist.Guard) bool {
 	return true
 }
 
-// passes returns a predicate for any test. The simulator takes a clear last bit for true.
+// passes returns a predicate for any test, by looking the flags up in its truth table. The table is inverted, because
+// the simulator takes a predicate whose lowest bit is clear for true.
 func (c *context) passes(register value, test condition) value {
 	return c.Calc("shr.u32", lower.Imm(uint32(^test.truth)), c.Calc("and.b32", register, lower.Imm(15)))
 }

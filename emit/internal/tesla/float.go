@@ -80,7 +80,7 @@ func floatRules() []*Rule {
 			forms:   []form{{reg, floatSource, keyword}},
 			PTXPlus: "mov.f32, or nop in place",
 			Limits:  "The result stays a float, for EX2, SIN or COS to read.",
-			lower:   prepare,
+			lower:   reduceRange,
 		},
 		{
 			Ops: "DADD DMUL", From: 13, Example: "DADD.FLOOR R2, R4, R6",
@@ -199,7 +199,8 @@ func transcendental(c *context) {
 	c.floatResult(name+c.short()+".f32", c.in.Has("SAT"), c.single(1))
 }
 
-func prepare(c *context) {
+// reduceRange is RRO. The simulator's functions take their arguments as they are, so it only copies.
+func reduceRange(c *context) {
 	function := strings.ToLower(c.arg(2).Text)
 	switch {
 	case function != "ex2" && function != "sin" && function != "cos" && function != "sincos":

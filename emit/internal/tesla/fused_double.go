@@ -1,12 +1,12 @@
 package tesla
 
 import (
-	"cuobjdump_to_ptxplus/emit/internal/tesla/lower"
-
 	_ "embed"
 	"fmt"
 	"strings"
 	"sync"
+
+	"cuobjdump_to_ptxplus/emit/internal/tesla/lower"
 )
 
 // The routine has the registers $h0 to $h63, the first few for its arguments and result.

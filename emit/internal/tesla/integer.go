@@ -197,7 +197,8 @@ func logic(c *context) {
 		return
 	}
 	if notX && !notY {
-		x, y, notX, notY = y, x, false, true
+		x, y = y, x
+		notX, notY = false, true
 	}
 	switch {
 	case !notY || name == "xor" && notX:

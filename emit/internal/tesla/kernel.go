@@ -27,7 +27,7 @@ func (m *Module) Kernel(k *instlist.Kernel) *Output {
 	codes, atEntry := c.Translate(c.plan.graph, len(k.Insts), c.translate)
 	prologue := c.Extra(func() {
 		c.copyArrays()
-		// R0 starts with the thread's number.
+		// R0 starts with the thread's number, so it must not be zeroed.
 		atEntry.Remove(int(lower.General))
 		c.WriteFirst(&atEntry)
 	})
@@ -42,7 +42,7 @@ func (m *Module) Kernel(k *instlist.Kernel) *Output {
 	out.code(prologue)
 	c.writeBody(out, codes)
 	out.code([]byte("\n\tl_exit: exit;\n"))
-	if c.plan.sharesReturn {
+	if len(c.plan.viaSharedReturn) > 0 {
 		out.code([]byte("\t" + sharedReturn + ": retp;\n"))
 	}
 	if c.callsFusedDouble {
@@ -58,7 +58,7 @@ func (c *context) writeBody(out *Output, codes []lower.Code) {
 	for i := range codes {
 		size += len(c.Text(&codes[i]))
 	}
-	// The eighth is for labels.
+	// An eighth more leaves room for the labels.
 	out.Text = slices.Grow(out.Text, size+size/8)
 	annotator := annotate.Annotator{Options: c.annotation}
 	for i := range codes {

@@ -3,7 +3,6 @@ package tesla
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"cuobjdump_to_ptxplus/emit/internal/tesla/lower"
 	"cuobjdump_to_ptxplus/instlist"
@@ -167,10 +166,9 @@ func move(c *context) {
 func loadSmall(c *context) {
 	to := c.typeOf(mainType)
 	source, stored := c.memory(c.arg(1), to.Bits/8)
-	switch {
-	case stored == to || c.mods[mainType] == "" && !stored.Signed:
+	if stored == to || c.mods[mainType] == "" && !stored.Signed {
 		c.Op("mov"+stored.String(), c.dst(), source)
-	default:
+	} else {
 		c.Op("cvt"+to.String()+stored.String(), c.dst(), source)
 	}
 }
@@ -185,7 +183,8 @@ func storeShared(c *context) {
 	o := *c.arg(1)
 	// For a 16-bit source, cuobjdump prints the number of a half register.
 	if c.typeOf(mainType).Bits == 16 && o.Flags == 0 {
-		o.Flags, o.Reg.Num = instlist.LowHalf<<(o.Reg.Num%2), o.Reg.Num/2
+		o.Flags = instlist.LowHalf << (o.Reg.Num % 2)
+		o.Reg.Num /= 2
 	}
 	c.Op("mov"+kind.String(), address, c.plain(&o, kind.Bits/8))
 }
@@ -286,18 +285,23 @@ func store(c *context) {
 	c.Op(name, at, registers)
 }
 
+var atomicOperations = map[string]string{
+	"IADD": "add", "IMIN": "min", "IMAX": "max", "INC": "inc", "DEC": "dec", "AND": "and", "OR": "or", "XOR": "xor",
+	"EXCH": "exch", "CAS": "cas",
+}
+
 func atomic(c *context) {
-	first, kind := 0, c.typeOf(mainType)
+	kind := c.typeOf(mainType)
+	// first is the index of the address, which in GATOM follows a destination.
+	first := 0
 	if c.in.Op == "GATOM" {
 		first = 1
 	}
 	c.requireProgramMemory(c.arg(first))
-	operation := strings.ToLower(c.mods[operation])
-	if len(operation) == 4 && operation[0] == 'i' {
-		operation = operation[1:]
-	}
+	operation := atomicOperations[c.mods[operation]]
 	wide := kind.Bits == 64
-	hasTwoValues, canBeWide := len(c.in.Args) == first+3, slices.Contains([]string{"add", "exch", "cas"}, operation)
+	hasTwoValues := len(c.in.Args) == first+3
+	canBeWide := slices.Contains([]string{"add", "exch", "cas"}, operation)
 	if (operation == "cas") != hasTwoValues || wide && !canBeWide {
 		c.Refusef("no atomic operation has this type and these operands")
 		return

@@ -1,5 +1,5 @@
-// Package tesla translates sm_1x code. Where the simulator's own converter is
-// right, the output equals its output byte for byte, odd spacing included.
+// Package tesla translates sm_1x code. Where the simulator's own converter is right, the output equals its output byte
+// for byte, odd spacing included.
 package tesla
 
 import (
@@ -40,8 +40,8 @@ func New(list *instlist.InstList, annotation annotate.Options) *Module {
 	for _, bank := range list.Banks {
 		m.bankNames[bank] = nameBank(bank)
 		for _, r := range bank.Relocations {
-			plain := r.Offset+4 <= len(bank.Data) && string(bank.Data[r.Offset:r.Offset+4]) == "\x00\x00\x00\x00"
-			if bank.Index == addressBank && globals[r.Symbol] && plain && r.Addend == 0 {
+			unfilled := r.Offset+4 <= len(bank.Data) && string(bank.Data[r.Offset:r.Offset+4]) == "\x00\x00\x00\x00"
+			if bank.Index == addressBank && globals[r.Symbol] && unfilled && r.Addend == 0 {
 				m.addresses[r.Offset] = r.Symbol
 			}
 		}

@@ -89,8 +89,7 @@ func (c *context) plain(o *instlist.Operand, size int) value {
 	return lower.Imm(0)
 }
 
-// launchShape is what the hardware keeps in the first halfwords of shared
-// memory. The simulator leaves those empty.
+// launchShape is what a GPU keeps in the first halfwords of shared memory. The simulator leaves those empty.
 var launchShape = [...]string{"", "%ntid.x", "%ntid.y", "%ntid.z", "%nctaid.x", "%nctaid.y", "%ctaid.x", "%ctaid.y"}
 
 // memory returns a memory operand and the type of what is stored there.
@@ -122,8 +121,8 @@ func (c *context) memory(o *instlist.Operand, size int) (value, intType) {
 		}
 		base = lower.R(c.reg(o.Reg, 0))
 	}
-	later := o.Offset.File != instlist.NoFile || o.Scale != 0 || o.Is(instlist.WideBase|instlist.NarrowBase)
-	if later || offset > 0xffff || offset < -0x8000 {
+	ofLaterGPU := o.Offset.File != instlist.NoFile || o.Scale != 0 || o.Is(instlist.WideBase|instlist.NarrowBase)
+	if ofLaterGPU || offset > 0xffff || offset < -0x8000 {
 		c.Refusef("sm_1x has no such address")
 	}
 	space := "g"

@@ -31,8 +31,8 @@ func (m *Module) signature(k *instlist.Kernel, out *Output) {
 		if p.Length > 0 {
 			length = fmt.Sprintf("[ %d ] ", p.Length)
 		}
-		// The original repeats here the type of each texture that follows. That makes
-		// the parameter 8 bytes long, which is harmless only where it does not move.
+		// The simulator's own converter repeats here the type of each texture that follows. That makes the parameter
+		// 8 bytes long, so we do the same only where the parameter stays in its place.
 		if p.Offset%8 == 0 && p.Length == 0 {
 			p.Type += strings.Repeat(" .u64", p.TexturesAfter)
 		}
@@ -70,7 +70,7 @@ func padded(k *instlist.Kernel, i int) bool {
 // paramStart is where the parameters are in shared memory.
 const paramStart = 0x10
 
-// copyArrays copies array parameters to shared memory, of which the simulator copies one element.
+// copyArrays copies array parameters to shared memory. The simulator copies only the first element of each.
 func (c *context) copyArrays() {
 	word := c.Temp()
 	for i := range c.kernel.Params {

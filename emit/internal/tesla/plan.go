@@ -15,10 +15,10 @@ type plan struct {
 	graph    *flow.Graph
 	targets  map[int]int
 	labelled []bool
-	faults   map[int]string
+	// faults says why an instruction has no target.
+	faults map[int]string
 	// viaSharedReturn marks the returns that branch to sharedReturn.
 	viaSharedReturn map[int]bool
-	sharesReturn    bool
 	// mayBeUnordered tells that some condition register can hold zero and sign together.
 	mayBeUnordered bool
 }
@@ -43,9 +43,11 @@ func planControl(c *context) *plan {
 		case "BRA", "CAL", "PBK":
 			if !p.resolve(k, i) {
 				continue
-			} else if in.Op == "BRA" {
+			}
+			switch in.Op {
+			case "BRA":
 				p.graph.Jump(i, p.targets[i])
-			} else if in.Op == "CAL" {
+			case "CAL":
 				calls = append(calls, i)
 			}
 		case "BRK":
@@ -55,7 +57,7 @@ func planControl(c *context) *plan {
 		case "R2C":
 			p.mayBeUnordered = true
 		}
-		if in.Mods != "" && mayGiveFloat(in.Op) && strings.Contains(in.Mods, ".C") {
+		if strings.Contains(in.Mods, ".C") && mayGiveFloat(in.Op) {
 			p.mayBeUnordered = true
 		}
 		leaves := in.Op == "BRA" || in.Op == "BRX" || in.Op == "BRK" || in.Op == "RET" || in.Op == "EXIT"
@@ -67,7 +69,7 @@ func planControl(c *context) *plan {
 		return p
 	}
 	seen := make([]bool, n+1)
-	// Most kernels have no loop to break out of.
+	// Most kernels have neither, and need no walk.
 	if breaks != nil || calls != nil {
 		p.follow(c, seen, 0)
 	}
@@ -76,7 +78,7 @@ func planControl(c *context) *plan {
 		own := p.follow(c, seen, p.targets[call])
 		for _, i := range own {
 			if len(own) > 1 || !unconditional(c.guardOf(&k.Insts[i])) {
-				p.viaSharedReturn[i], p.sharesReturn = true, true
+				p.viaSharedReturn[i] = true
 			}
 		}
 		returns = append(returns, own...)
@@ -84,7 +86,7 @@ func planControl(c *context) *plan {
 	for _, i := range breaks {
 		if !seen[i] {
 			// It never runs, so it may lead anywhere that ends.
-			p.targets[i], p.labelled[n-1] = n-1, true
+			p.setTarget(i, n-1)
 		}
 		p.graph.Jump(i, p.targets[i])
 	}
@@ -98,10 +100,21 @@ func planControl(c *context) *plan {
 	return p
 }
 
+// mayGiveFloat reports whether an opcode's result may be a NaN, which sets zero and sign together.
 func mayGiveFloat(op string) bool {
-	return op != "FSET" && op != "DSET" && op[0] != 'I' && op[0] != 'L' && !strings.HasPrefix(op, "SH") || op == "LG2"
+	switch op {
+	case "FSET", "DSET", "LOP", "LOP32I", "SHL", "SHR":
+		return false
+	}
+	return !strings.HasPrefix(op, "I")
 }
 
+func (p *plan) setTarget(i, target int) {
+	p.targets[i] = target
+	p.labelled[target] = true
+}
+
+// resolve finds the instruction that the last operand of instruction i names, and reports whether there is one.
 func (p *plan) resolve(k *instlist.Kernel, i int) bool {
 	args := k.Insts[i].Args
 	if len(args) == 0 {
@@ -112,7 +125,7 @@ func (p *plan) resolve(k *instlist.Kernel, i int) bool {
 		p.faults[i] = fmt.Sprintf("there is no instruction at %#x", args[len(args)-1].Imm)
 		return false
 	}
-	p.targets[i], p.labelled[target] = target, true
+	p.setTarget(i, target)
 	return true
 }
 
@@ -131,14 +144,15 @@ func (p *plan) resolveTable(c *context, i int) {
 	for offset := tableOffset(in); offset+4 <= len(bank.Data); offset += 4 {
 		target, found := c.kernel.IndexOf(int64(binary.LittleEndian.Uint32(bank.Data[offset:])))
 		if found && !listed[target] {
-			listed[target], p.labelled[target] = true, true
+			listed[target] = true
+			p.labelled[target] = true
 			p.graph.Jump(i, target)
 		}
 	}
 }
 
-// tableOffset returns the byte offset of BRX's table, or -1. The encoding
-// counts bytes, and no real listing shows what unit cuobjdump prints.
+// tableOffset returns the byte offset of BRX's table, or -1. The encoding counts bytes, and no real listing shows
+// whether cuobjdump prints bytes or words.
 func tableOffset(in *instlist.Inst) int {
 	printed, encoded := int(in.Args[len(in.Args)-1].Imm), int(in.Encoding>>9&0xffff)
 	switch {

@@ -40,7 +40,7 @@ var rulesByOp = sync.OnceValue(func() map[string][]*Rule {
 	return byOp
 })
 
-// role is what a modifier says. A rule looks one without a role up by its name.
+// role is what a modifier says. One with noRole is found by its name instead.
 type role uint8
 
 const (
@@ -51,11 +51,11 @@ const (
 	operation
 	carryFrom
 	flagsTo
-	roles
+	roleCount
 )
 
 // modifiers holds an instruction's modifier for each role, or "".
-type modifiers [roles]string
+type modifiers [roleCount]string
 
 // group is modifiers that exclude each other.
 type group struct {

@@ -89,6 +89,7 @@ type block struct {
 	queued       bool
 }
 
+// blocks returns the basic blocks, each marked as queued.
 func (g *Graph) blocks() []block {
 	n := len(g.stopped)
 	leads := make([]bool, n+1)
@@ -108,7 +109,8 @@ func (g *Graph) blocks() []block {
 	blocks := make([]block, count)
 	for node, i := range blockOf {
 		if !blocks[i].queued {
-			blocks[i].first, blocks[i].queued = node, true
+			blocks[i].first = node
+			blocks[i].queued = true
 		}
 		blocks[i].last = node
 	}
@@ -135,7 +137,9 @@ func (g *Graph) Liveness(transfer func(node int, live *Set)) (entry Set) {
 	live := new(Set)
 	for len(work) > 0 {
 		b := &blocks[work[len(work)-1]]
-		work, b.queued, *live = work[:len(work)-1], false, b.liveOut
+		work = work[:len(work)-1]
+		b.queued = false
+		*live = b.liveOut
 		for node := b.last; node >= b.first; node-- {
 			transfer(node, live)
 		}
@@ -147,7 +151,8 @@ func (g *Graph) Liveness(transfer func(node int, live *Set)) (entry Set) {
 			before := p.liveOut
 			p.liveOut.Union(live)
 			if p.liveOut != before && !p.queued {
-				work, p.queued = append(work, i), true
+				work = append(work, i)
+				p.queued = true
 			}
 		}
 	}

@@ -162,7 +162,10 @@ func (b *Builder) Double(value float64) Value {
 }
 
 // SetGuard gives the guard of the whole SASS instruction. The operations so far compute it.
-func (b *Builder) SetGuard(guard Guard) { b.guard, b.guardFrom = guard, len(b.ops) }
+func (b *Builder) SetGuard(guard Guard) {
+	b.guard = guard
+	b.guardFrom = len(b.ops)
+}
 
 // AfterGuard adds an instruction without operands that runs whatever the guard says.
 func (b *Builder) AfterGuard(name string) { b.after = name }

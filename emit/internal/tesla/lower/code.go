@@ -8,9 +8,11 @@ type Code struct {
 	Refusal string
 	// start and end bound its lines in the builder's text.
 	start, end int32
+	// uses is the registers that it reads, and kills those that it overwrites in every lane.
+	uses, kills flow.Set
 	// dead is the results that the translation took to be unread.
-	uses, kills, dead flow.Set
-	done              bool
+	dead flow.Set
+	done bool
 }
 
 // Text returns the lines of a translation, each starting with a tab.
@@ -60,7 +62,8 @@ func (b *Builder) finish() Code {
 	b.trace()
 	b.code.start = int32(len(b.text))
 	b.render()
-	b.code.end, b.code.done = int32(len(b.text)), true
+	b.code.end = int32(len(b.text))
+	b.code.done = true
 	return b.code
 }
 
