@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"maps"
+
 	"cuobjdump_to_ptxplus/emit/internal/annotate"
 	"cuobjdump_to_ptxplus/emit/internal/compiler"
 )
@@ -8,18 +10,16 @@ import (
 // compile translates sm_50 and later.
 func (m *Module) compile(annotation annotate.Options) {
 	compiled := compiler.New(m.List, annotation)
-	sideBySide(len(compiled.Functions), func(i int) { compiled.Translate(compiled.Functions[i]) })
+	inParallel(len(compiled.Functions), func(i int) { compiled.Translate(compiled.Functions[i]) })
 	m.text = append(m.text, compiled.Header())
 	for _, f := range compiled.Functions {
 		k := Kernel{Source: f.Source, Refusals: compiled.Refusals(f)}
 		if len(k.Refusals) == 0 {
-			m.text = append(m.text, compiled.Declaration(f, launchRefusal(f)), f.Code)
+			m.text = append(m.text, compiled.Declaration(f, ""), f.Code)
 		} else {
 			m.text = append(m.text, compiled.Declaration(f, k.Refusals[0].String()))
 		}
-		for index := range f.Rules {
-			m.rules[Rules()[index]] = true
-		}
+		maps.Copy(m.usedRules, f.Rules)
 		if !f.IsKernel() {
 			continue
 		}
@@ -30,12 +30,4 @@ func (m *Module) compile(annotation annotate.Options) {
 		}
 		m.Kernels = append(m.Kernels, k)
 	}
-}
-
-// launchRefusal says why a function that converts must not be launched, or returns "".
-func launchRefusal(f *compiler.Function) string {
-	if f.Source == nil || !f.Source.Entry || !f.Source.Derived {
-		return ""
-	}
-	return "it was converted without the ELF text, so its parameters and resources are unknown"
 }

@@ -20,6 +20,9 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{75, "IADD3 R0, |R1|, R2, RZ", "unknown operand form"},
 		{75, "IADD3.X R0, R1, R2, RZ", "a carry in goes with .X"},
 		{75, "LDG.E.128 R252, [R2]", "runs past the last register"},
+		{90, "UTMALDG.2D [UR60], [UR4]", "runs past the last register"},
+		{120, "UTMALDG.2D [UR254], [UR4]", "runs past the last register"},
+		{90, "DMMA.16x8x16 R0, R250, R8, R0", "runs past the last register"},
 		{75, "BRA 0x400", "there is no instruction at 0x400"},
 		{75, "S2R R0, SR_PM0", "SR_PM0 is not simulated"},
 		{75, "MOV R0, c[0x0][0x104]", "what the driver puts at c[0x0][0x104] is not known"},
@@ -28,7 +31,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{75, "MOV R0, c[0x0][0x162]", "not aligned"},
 		{75, "MOV R0, c[0x3][0x0]", "no constant bank 3"},
 		{75, "CALL.ABS.NOINC 0x0", "nothing tells where this call goes"},
-		{90, "WARPGROUP.ARRIVE", "warpgroup matrix instructions"},
+		{100, "WARPGROUP.ARRIVE", "not an instruction of sm_100"},
 		{100, "UTCBAR [UR4], URZ", "tcgen05"},
 	} {
 		list, err := parseKernel(c.arch, c.sass, "EXIT")

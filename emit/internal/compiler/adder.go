@@ -5,14 +5,6 @@ import (
 	"slices"
 )
 
-// wideIf64 is the width of an operand that .64 makes a pair.
-func wideIf64(c *context) int {
-	if c.has("64") {
-		return 2
-	}
-	return 1
-}
-
 func adderRules() []rule {
 	term := func(name string) role { return src(name).signed().words(wideIf64) }
 	sum := dst("d").words(wideIf64)
@@ -30,7 +22,7 @@ func adderRules() []rule {
 			unit:     integerUnit, ptxplus: "as IADD3", lower: addTerms,
 		},
 		{
-			ops: "VIADD", from: 90, operands: roles{sum, term("a"), term("b")},
+			ops: "VIADD", from: hopper, operands: roles{sum, term("a"), term("b")},
 			unit: integerUnit, ptxplus: "add", lower: addTerms,
 		},
 		{

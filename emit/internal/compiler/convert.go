@@ -1,7 +1,6 @@
 package compiler
 
 import (
-	"cmp"
 	"strings"
 
 	"cuobjdump_to_ptxplus/instlist"
@@ -23,12 +22,7 @@ var conversionSpellings = []spelling{
 
 // typed is an operand whose type is in a group.
 func typed(r role, group string) role {
-	return r.words(func(c *context) int {
-		if strings.HasSuffix(c.mod(group), "64") {
-			return 2
-		}
-		return 1
-	})
+	return r.words(func(c *context) int { return c.widthOf(group) })
 }
 
 func conversionRules() []rule {
@@ -89,20 +83,6 @@ func conversionRules() []rule {
 	}
 }
 
-// modOr returns the modifier in a group, or the one that the listing leaves unsaid.
-func (c *context) modOr(group, unsaid string) string { return cmp.Or(c.mod(group), unsaid) }
-
-// bitsOf is the size of a type such as S8 or BF16.
-func bitsOf(numberType string) int {
-	switch numberType {
-	case "E4M3", "E5M2", "E3M2", "E2M3", "E2M1B8":
-		return 8
-	case "E2M1":
-		return 4
-	}
-	return wholeNumber(strings.TrimLeft(numberType, "BFSTU"))
-}
-
 // selected returns the byte, the half or the whole of a source that its suffix names.
 func (c *context) selected(name string, bits int) value {
 	v := c.get(name)
@@ -116,7 +96,7 @@ func (c *context) selected(name string, bits int) value {
 	case bits == 8 && suffix == "":
 		return v.withPart(byte0)
 	case bits == 8 && suffix[0] == 'B':
-		return v.withPart(byte0 + part(suffix[1]-'0'))
+		return v.withPart(byte0 + part(selectorNumber(suffix)))
 	}
 	c.refusef("the suffix .%s does not select %d bits", c.suffix(name), bits)
 	return v

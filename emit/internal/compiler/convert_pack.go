@@ -17,7 +17,7 @@ var packingSpellings = []spelling{
 func packingRules() []rule {
 	const tiny = "E4M3 E5M2 E2M3 E3M2 E2M1"
 	d, a, b := dst("d"), floatSource("a"), floatSource("b")
-	// A number tells how many bits of c remain, which follows from the type.
+	// The suffixes 24 and 28 count the bits of c that remain. They follow from the type, so they are not read.
 	rest := src("c").suffixed("H0", "H1", "24", "28")
 	toHalf, toTiny, fromSingle := maybe("to", "F16 BF16"), oneOf("to", tiny), maybe("from", "F32")
 	towardZero, relu, finite := maybe("rounding", "RZ"), flag("RELU"), flag("SATFINITE")
@@ -43,7 +43,7 @@ func packingRules() []rule {
 		f2fp(75, mods{toHalf, fromSingle, always("PACK_AB"), towardZero, relu, finite}, roles{d, a, b}, packHalves),
 		f2fp(80, mods{toHalf, fromSingle, always("MERGE_C"), towardZero, relu, finite}, roles{d, a, src("c")},
 			mergeHalf),
-		f2fp(90, mods{always("TF32"), fromSingle, always("PACK_B"), towardZero, relu, finite}, roles{d, a},
+		f2fp(hopper, mods{always("TF32"), fromSingle, always("PACK_B"), towardZero, relu, finite}, roles{d, a},
 			func(c *context) { c.convert(c.roundingMode(), "TF32", "F32") }),
 		f2fp(89, mods{toTiny, oneOf("from", "F32"), always("PACK_AB_MERGE_C"), relu, finite}, roles{d, a, b, rest},
 			func(c *context) { c.packTwo(".rn", c.get("a"), c.get("b")) }),

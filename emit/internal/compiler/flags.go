@@ -9,12 +9,12 @@ import (
 
 // Maxwell and Pascal have one condition code, which a destination's .CC sets and .X reads.
 var (
-	zeroFlag = single(flagWord, 0)
+	zeroFlag = oneWord(flagWord, 0)
 	// lessFlag is the sign that the result would have without overflow.
-	lessFlag = single(flagWord, 1)
+	lessFlag = oneWord(flagWord, 1)
 	// carryFlag counts to 2 after an IADD3.
-	carryFlag = single(flagWord, 2)
-	signFlag  = single(flagWord, 3)
+	carryFlag = oneWord(flagWord, 2)
+	signFlag  = oneWord(flagWord, 3)
 )
 
 // flagged is a destination that may set the condition code.
@@ -52,7 +52,7 @@ func readsSign(in instlist.Inst) bool {
 
 func (c *context) setsFlags() bool { return c.suffix("d") == "CC" }
 
-// result returns where to compute the operand d, which the flags can be set from even if it is RZ.
+// result returns the operand d, or a temporary if that is RZ, so that flags and predicates can be set from it.
 func (c *context) result() value {
 	if c.out("d").discarded() {
 		return c.temp()
@@ -79,6 +79,11 @@ func (c *context) setFlags(result value) {
 	c.emit("shr.u32", signFlag, result, imm(31))
 	c.emit("mov.u32", lessFlag, signFlag)
 	c.emit("mov.u32", carryFlag, zero)
+}
+
+// emitFlagged computes the operand d, and the condition code if that is asked for.
+func (c *context) emitFlagged(mnemonic string, sources ...value) {
+	c.setFlags(c.calcInto(c.result(), mnemonic, sources))
 }
 
 // addWithFlags is add for Maxwell. With .X it adds the carry, and a minus sign only inverts. It returns the sum.
@@ -157,8 +162,8 @@ func (c *context) branchCondition() value {
 	return c.condition("condition")
 }
 
-// saveFlags and restoreFlags are P2R and R2P on the condition code. The carry takes the overflow's bit too,
-// so the two signs share one.
+// saveFlags and restoreFlags are P2R and R2P on the condition code, which has four bits. Our carry needs two of them,
+// so signFlag is not saved, and is restored from lessFlag.
 func (c *context) saveFlags(shift int) {
 	c.requireAllFlags()
 	packed := c.calc("mad.lo.u32", carryFlag, imm(4), c.calc("mad.lo.u32", lessFlag, imm(2), zeroFlag))

@@ -201,12 +201,6 @@ func eachFloat(operation string) func(*context) {
 	}
 }
 
-// markedAs gives v the -x and |x| of another value.
-func (v value) markedAs(other value) value {
-	v.negated, v.absolute = other.negated, other.absolute
-	return v
-}
-
 // floatExtreme gives the minimum where the operand "minimum" holds, and else the maximum.
 func (c *context) floatExtreme(floatType string, result, a, b value) {
 	suffix := c.floatMode() + c.choose("NAN", ".NaN", "") + c.choose("XORSIGN", ".xorsign.abs", "") + floatType
@@ -217,16 +211,7 @@ func (c *context) floatExtreme(floatType string, result, a, b value) {
 		}
 		a, b = a.plain(), b.plain()
 	}
-	switch minimum := c.get("minimum"); {
-	case minimum == one:
-		c.emit("min"+suffix, result, a, b)
-	case minimum == zero:
-		c.emit("max"+suffix, result, a, b)
-	case floatType == ".f64":
-		c.emit("selp.u64", result, c.calc64("min"+suffix, a, b), c.calc64("max"+suffix, a, b), minimum)
-	default:
-		c.emit("selp.u32", result, c.calc("min"+suffix, a, b), c.calc("max"+suffix, a, b), minimum)
-	}
+	c.extreme(suffix, result, a, b)
 }
 
 // isPositive reports whether an immediate, or each half of one, is a positive number.

@@ -1,7 +1,5 @@
 package compiler
 
-import "strings"
-
 var bitSpellings = []spelling{
 	{"lop3.{b32,pred}", 5},
 	{"prmt.b32{,.f4e,.b4e,.rc8,.ecl,.ecr,.rc16}", 4},
@@ -57,54 +55,16 @@ func integerRules() []rule {
 	}
 }
 
-// dotted spells a SASS modifier as a PTXPlus one.
-func dotted(modifier string) string {
-	if modifier == "" {
-		return ""
-	}
-	return "." + strings.ToLower(modifier)
-}
-
-// typeWidth is the width of an operand that has the type in the group "type".
-func typeWidth(c *context) int {
-	if strings.HasSuffix(c.mod("type"), "64") {
-		return 2
-	}
-	return 1
-}
-
-// integerType is the type in the group "type", which is s32 by default.
-func (c *context) integerType() string {
-	if c.mod("type") == "" {
-		return ".s32"
-	}
-	return dotted(c.mod("type"))
-}
-
-// pick copies one of two values by a predicate.
-func (c *context) pick(result, condition, yes, no value) {
-	switch {
-	case condition == one:
-		c.move(result, yes)
-	case condition == zero:
-		c.move(result, no)
-	case result.count == 2:
-		c.emit("selp.u64", result, yes, no, condition)
-	default:
-		c.emit("selp.u32", result, yes, no, condition)
-	}
-}
-
 // extreme computes the minimum where the operand "minimum" holds, and else the maximum.
-func (c *context) extreme(kind string, result, a, b value) {
+func (c *context) extreme(suffix string, result, a, b value) {
 	switch minimum := c.get("minimum"); minimum {
 	case one:
-		c.emit("min"+kind, result, a, b)
+		c.emit("min"+suffix, result, a, b)
 	case zero:
-		c.emit("max"+kind, result, a, b)
+		c.emit("max"+suffix, result, a, b)
 	default:
-		less := c.calcInto(c.temps(int(result.count)), "min"+kind, []value{a, b})
-		greater := c.calcInto(c.temps(int(result.count)), "max"+kind, []value{a, b})
+		less := c.calcInto(c.temps(int(result.count)), "min"+suffix, []value{a, b})
+		greater := c.calcInto(c.temps(int(result.count)), "max"+suffix, []value{a, b})
 		c.pick(result, minimum, less, greater)
 	}
 }

@@ -41,9 +41,10 @@ func maxwellControlRules() []rule {
 			ops: "JMX", operands: roles{flagTestRole, pointer, targetRole.optional()}, unit: branchUnit, ptxplus: "brx",
 			lower: func(c *context) { c.emitIf("brx", c.get("pointer"), c.get("target")) },
 		},
-		rule{ops: "EXIT", operands: roles{flagTestRole}, unit: branchUnit, ptxplus: "exit", lower: func(c *context) {
-			c.emitIf("exit")
-		}},
+		rule{
+			ops: "EXIT", operands: roles{flagTestRole}, unit: branchUnit, ptxplus: "exit",
+			lower: func(c *context) { c.emitIf("exit") },
+		},
 	)
 }
 
@@ -57,12 +58,4 @@ func call(c *context) {
 	} else {
 		branch(c)
 	}
-}
-
-// branchTogether is taken if every active lane passes the guard, or with .ANY if one does.
-func branchTogether(c *context) {
-	passes, taken := c.guard, c.temp()
-	c.guard = one
-	c.emit(c.choose("ANY", "vote.any", "vote.all"), discard, taken, passes)
-	c.emit("bra.if", c.target(), taken)
 }

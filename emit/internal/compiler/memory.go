@@ -31,11 +31,11 @@ var (
 	scope    = maybe("scope", "CTA SM GPU SYS")
 	eviction = maybe("eviction", "EF EL LU EU NA EN")
 	prefetch = maybe("prefetch", "LTC64B LTC128B LTC256B")
-	// cacheOperator is how Maxwell says the same.
+	// cacheOperator is Maxwell's spelling of those.
 	cacheOperator = maybe("cache", "CA CG CI CS CV WB WT")
 
 	addressRole = src("address").only(memory)
-	// windowRole tells Maxwell early what the address itself tells: whether it is a global one.
+	// windowRole is Maxwell's hint that an address is a global one. It is ignored, since the address tells as much.
 	windowRole = srcPredicate("window").optional()
 )
 
@@ -164,9 +164,25 @@ func (c *context) address(name, space string) value {
 		terms = []value{zero}
 	}
 	v := list(terms...)
-	v.isAddress, v.offset = true, int32(o.Imm)
-	v.count, v.indexCount = terms[0].count, v.count-terms[0].count
+	v.isAddress = true
+	v.offset = int32(o.Imm)
+	v.indexCount = v.count - terms[0].count
+	v.count = terms[0].count
 	return v
+}
+
+// addressSum computes a 64-bit address as a number.
+func (c *context) addressSum(address value) value {
+	base := value{words: address.words, count: address.count}
+	terms := []value{base, imm64(uint64(int64(address.offset)))}
+	if address.indexCount > 0 {
+		index := value{count: address.indexCount}
+		copy(index.words[:], address.words[address.count:])
+		terms = append(terms, index)
+	}
+	sum := c.temps(2)
+	c.addAll("add.u64", sum, terms)
+	return sum
 }
 
 func (c *context) accessType() string {
@@ -205,39 +221,13 @@ func store(space string) func(*context) {
 	}
 }
 
-func loadConstant(c *context) {
-	// The compiler folds part of an index into the offset, so one into the parameters may lie anywhere before them.
-	// Only Blackwell's code indexes the driver's words too: those from here on have a copy for each size of cluster.
-	const clusterWords, clusterWordBytes = 0x250, 0xa0
-	o := c.arg("address")
-	switch {
-	case !indexed(o):
-		for n := range accessWidth(c) {
-			c.checkConstant(int(o.Bank), constantOffset(o)+4*n)
-		}
-	case o.Bank != 0:
-		c.bank(int(o.Bank))
-	case c.arch >= blackwell && o.Imm >= clusterWords && o.Imm < clusterWords+clusterWordBytes:
-		c.checkConstant(0, int(o.Imm))
-	}
-	c.emit("ld.const"+c.accessType(), c.out("d"), imm(int(o.Bank)), c.address("address", ".const"))
-}
-
 // copyToShared reads nothing where its predicate is false. With ZFILL, the low bits of the source address count the
 // bytes at the end that are not read. The rest of the copy is zeros.
 func copyToShared(c *context) {
 	size := 4 * accessWidth(c)
 	from, bytes := c.address("address", globalSpace), imm(size)
 	if c.has("ZFILL") {
-		sum := c.temps(2)
-		base := value{words: from.words, count: from.count}
-		index := value{count: from.indexCount}
-		copy(index.words[:], from.words[from.count:])
-		terms := []value{base, imm64(uint64(int64(from.offset)))}
-		if index.count > 0 {
-			terms = append(terms, index)
-		}
-		c.addAll("add.u64", sum, terms)
+		sum := c.addressSum(from)
 		unread := c.calc("and.b32", sum.word(0), imm(size-1))
 		bytes = c.calc("sub.u32", bytes, unread)
 		from = c.calc64("sub.u64", sum, unread)
@@ -249,16 +239,10 @@ func copyToShared(c *context) {
 	c.emit(c.choose("BYPASS", "cp.async.cg", "cp.async")+c.accessType(), c.address("to", sharedSpace), from, bytes)
 }
 
+var queriedSpaces = map[string]string{"G": globalSpace, "S": sharedSpace, "L": localSpace, "D": ".cluster"}
+
 func querySpace(c *context) {
-	space := sharedSpace
-	if c.has("G") {
-		space = globalSpace
-	} else if c.has("L") {
-		space = localSpace
-	} else if c.has("D") {
-		space = ".cluster"
-	}
-	inside := c.calc("isspacep"+space, c.address("address", genericSpace))
+	inside := c.calc("isspacep"+queriedSpaces[c.mod("space")], c.address("address", genericSpace))
 	if !c.out("d").discarded() {
 		c.move(c.out("d"), inside.neg())
 	}

@@ -16,8 +16,8 @@ import (
 	"cuobjdump_to_ptxplus/instlist"
 )
 
-// FormatVersion is on the first line of the output. The library reads this version and every earlier one.
-const FormatVersion = 1
+// formatVersion is on the first line of the output. Every later release must still read it.
+const formatVersion = 1
 
 // Module translates one module.
 type Module struct {
@@ -43,7 +43,7 @@ const (
 	functionAlignment = 0x1000
 )
 
-// New lays out a module's code and data. Translate then does its functions, in any order or side by side.
+// New lays out a module's code and data. Translate then does its functions, in any order or in parallel.
 func New(list *instlist.InstList, annotation annotate.Options) *Module {
 	m := &Module{
 		list: list, arch: list.Arch, descriptor: list.Arch.Descriptor(), annotation: annotation,
@@ -74,7 +74,7 @@ func New(list *instlist.InstList, annotation annotate.Options) *Module {
 // Header is the text before the first function.
 func (m *Module) Header() []byte {
 	d, data := m.descriptor, m.appendData(nil)
-	out := fmt.Appendf(nil, ".ptxplus %d\n.target %s instruction_bytes=%d", FormatVersion, m.arch, d.InstSize())
+	out := fmt.Appendf(nil, ".ptxplus %d\n.target %s instruction_bytes=%d", formatVersion, m.arch, d.InstSize())
 	out = fmt.Appendf(out, " shared_window=%#x local_window=%#x", d.SharedWindow, d.LocalWindow)
 	out = fmt.Appendf(out, " reserved_shared=%d source=%#x\n\n", d.ReservedShared, m.digest(data))
 	out = append(m.appendUnits(out), '\n')
@@ -116,10 +116,11 @@ func (m *Module) Reachable(f *Function) []*Function {
 	return reached
 }
 
-// IsKernel tells a function that the host can launch.
+// IsKernel reports whether the host can launch the function.
 func (f *Function) IsKernel() bool { return f.Source != nil && f.Source.Entry }
 
-// Refusals returns all that stops a translated function from running. A kernel answers for what it calls.
+// Refusals returns all that stops a translated function from running. For a kernel, that includes
+// the refusals of what it calls.
 func (m *Module) Refusals(f *Function) []refusal.Refusal {
 	if !f.IsKernel() {
 		return f.refusals
@@ -133,20 +134,20 @@ func (m *Module) Refusals(f *Function) []refusal.Refusal {
 	return refusals
 }
 
-// Declaration is the text that precedes a function's Code. With a reason, it stands in place of that.
-func (m *Module) Declaration(f *Function, refusal string) []byte {
+// Declaration is the text that precedes a function's Code. With a reason, the function is marked as refused.
+func (m *Module) Declaration(f *Function, reason string) []byte {
 	var out []byte
 	if f.IsKernel() {
 		out = m.appendEntry(out, f)
 	} else {
 		out = fmt.Appendf(appendQuoted([]byte("\n.func "), f.name), " %#x\n", f.address)
 	}
-	if refusal == "" && f.Source != nil && f.Source.Derived {
-		refusal = "it was converted without its ELF text, which has its parameters and the sizes of its memory; " +
-			"`cuobjdump -elf -sass` prints both"
+	if reason == "" && f.Source != nil && f.Source.Derived {
+		reason = "it was converted without the ELF text, so its parameters and resources are unknown; " +
+			"`cuobjdump -elf -sass` prints it"
 	}
-	if refusal != "" {
-		out = append(appendQuoted(append(out, ".refused "...), refusal), '\n')
+	if reason != "" {
+		out = append(appendQuoted(append(out, ".refused "...), reason), '\n')
 	}
 	return out
 }
@@ -173,17 +174,4 @@ func (m *Module) appendEntry(out []byte, f *Function) []byte {
 		}
 	}
 	return out
-}
-
-// appendQuoted keeps any text on one line and within its quotes.
-func appendQuoted(out []byte, text string) []byte {
-	out = append(out, '"')
-	for _, b := range []byte(text) {
-		if b < ' ' || b == 0x7f || b == '"' || b == '\\' {
-			out = fmt.Appendf(out, `\x%02x`, b)
-		} else {
-			out = append(out, b)
-		}
-	}
-	return append(out, '"')
 }

@@ -77,21 +77,13 @@ func (c *context) maskedPredicates(use func(p value, n int)) {
 	}
 	for n := range predicates {
 		if c.get("mask").bits()>>n&1 != 0 {
-			use(single(kind, n), n)
+			use(oneWord(kind, n), n)
 		}
 	}
 }
 
-// byteNumber reads a selector such as "B2".
-func byteNumber(selector string) int {
-	if selector == "" {
-		return 0
-	}
-	return int(selector[1] - '0')
-}
-
 func packPredicates(c *context) {
-	shift := 8 * byteNumber(c.mod("byte"))
+	shift := 8 * selectorNumber(c.mod("byte"))
 	if c.arg("PR").Text == "CC" {
 		c.saveFlags(shift)
 		return
@@ -102,7 +94,7 @@ func packPredicates(c *context) {
 }
 
 func unpackPredicates(c *context) {
-	shift := 8 * byteNumber(c.suffix("a"))
+	shift := 8 * selectorNumber(c.suffix("a"))
 	if c.arg("PR").Text == "CC" {
 		c.restoreFlags(shift)
 		return

@@ -23,7 +23,7 @@ type rule struct {
 	lower           func(*context)
 }
 
-// The first and last architectures of the generations that rows tell apart.
+// The generations that rows tell apart. Each is its first architecture, but pascal is its last, for use as a bound.
 const (
 	maxwell   instlist.Arch = 50
 	pascal    instlist.Arch = 62
@@ -31,6 +31,14 @@ const (
 	hopper    instlist.Arch = 90
 	blackwell instlist.Arch = 100
 )
+
+// forMaxwell bounds rows to sm_50 to sm_62.
+func forMaxwell(rows ...rule) []rule {
+	for i := range rows {
+		rows[i].from, rows[i].to = maxwell, pascal
+	}
+	return rows
+}
 
 // group is modifiers that exclude each other. Each modifier fills the first free group that lists it.
 type group struct {
@@ -89,13 +97,41 @@ func (ms mods) place(modifier string, bound []string) bool {
 func (r *rule) covers(arch instlist.Arch) bool { return arch >= r.from && (r.to == 0 || arch <= r.to) }
 
 var rules = sync.OnceValue(func() []rule {
-	all := slices.Concat(adderRules(), multiplyRules(), shiftRules(), integerRules(), packedRules(), logicRules(),
-		compareRules(), moveRules(), specialRules(), memoryRules(), atomicRules(), warpRules(), controlRules(),
-		barrierRules(), flagRules(), maxwellArithmeticRules(), maxwellBitRules(), maxwellCompareRules(),
-		maxwellControlRules(), videoRules(),
-		memoryBarrierRules(), floatRules(), floatComparisonRules(), halfRules(), conversionRules(),
-		packingRules(), matrixRules(), scaledMatrixRules(), warpgroupRules(), bulkCopyRules(), clusterRules(),
-		textureRules(), surfaceRules())
+	all := slices.Concat(
+		adderRules(),
+		multiplyRules(),
+		shiftRules(),
+		integerRules(),
+		packedRules(),
+		logicRules(),
+		compareRules(),
+		moveRules(),
+		specialRules(),
+		memoryRules(),
+		atomicRules(),
+		warpRules(),
+		controlRules(),
+		barrierRules(),
+		flagRules(),
+		maxwellArithmeticRules(),
+		maxwellBitRules(),
+		maxwellCompareRules(),
+		maxwellControlRules(),
+		videoRules(),
+		memoryBarrierRules(),
+		floatRules(),
+		floatComparisonRules(),
+		halfRules(),
+		conversionRules(),
+		packingRules(),
+		matrixRules(),
+		scaledMatrixRules(),
+		warpgroupRules(),
+		bulkCopyRules(),
+		clusterRules(),
+		textureRules(),
+		surfaceRules(),
+	)
 	for i := range all {
 		if all[i].from == 0 {
 			all[i].from = volta

@@ -48,19 +48,19 @@ type imageForm struct {
 
 var (
 	bankRole = src("bank").only(immediate)
-	// slotRole counts words in a constant bank, or from the object in a uniform register.
-	slotRole   = src("slot").only(immediate)
+	// indexRole counts words in a constant bank, or from the object in a uniform register.
+	indexRole  = src("index").only(immediate)
 	objectRole = src("object").only(register)
 
 	imageForms = []imageForm{
-		{maxwell, pascal, roles{slotRole}},
-		{volta, 89, roles{bankRole.optional(), slotRole.optional()}},
-		{90, 0, roles{objectRole, slotRole.optional()}},
+		{maxwell, pascal, roles{indexRole}},
+		{volta, 89, roles{bankRole.optional(), indexRole.optional()}},
+		{hopper, 0, roles{objectRole, indexRole.optional()}},
 	}
 )
 
-// textureForms gives a row for each way in which some architectures name the object and hold the results. The operands
-// are the results, then those before the object, the object, and those after it.
+// textureForms returns a copy of a row for each of imageForms. Its operands are the results, before, the object and
+// after.
 func textureForms(r rule, before, after roles) (rows []rule) {
 	for _, form := range imageForms {
 		results := splitResults
@@ -98,7 +98,7 @@ func textureRules() []rule {
 			return rows
 		}
 		r.ops, r.from, r.to = short, maxwell, pascal
-		r.operands = slices.Concat(splitResults, sources, roles{slotRole, shape.optional(), mask.optional()})
+		r.operands = slices.Concat(splitResults, sources, roles{indexRole, shape.optional(), mask.optional()})
 		return append(rows, r)
 	}
 	query := rule{ops: "TXQ", mods: common, unit: textureUnit, ptxplus: "txq", lower: queryTexture}
@@ -142,6 +142,7 @@ func readTexture(c *context) {
 	}
 }
 
+// queryWidth counts the level, and the object if that is among the sources.
 func queryWidth(c *context) int { return 1 + c.objectWords() }
 
 func queryTexture(c *context) {

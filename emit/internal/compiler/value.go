@@ -1,7 +1,5 @@
 package compiler
 
-import "strconv"
-
 // wordKind says where 32 bits of a PTXPlus operand are.
 type wordKind uint8
 
@@ -26,11 +24,6 @@ const (
 	addressHighWord
 )
 
-var wordPrefixes = [...]string{
-	generalWord: "$r", uniformWord: "$ur", predicateWord: "$p", uniformPredicateWord: "$up",
-	flagWord: "$cc", barrierWord: "$b", temporaryWord: "$t",
-}
-
 type word struct {
 	kind  wordKind
 	table uint16
@@ -44,15 +37,12 @@ const (
 	whole part = iota
 	lowHalf
 	highHalf
-	// lowLow, highHigh and highLow fill both halves, the low one first.
+	// lowLow and highHigh repeat one half in both.
 	lowLow
 	highHigh
-	highLow
 	// byte0 is followed by the other three.
 	byte0
 )
-
-var partSuffixes = [...]string{"", ".lo", ".hi", ".lolo", ".hihi", ".hilo", ".b0", ".b1", ".b2", ".b3"}
 
 // value is an operand of a PTXPlus instruction.
 type value struct {
@@ -69,22 +59,22 @@ type value struct {
 	offset     int32
 }
 
-func single(kind wordKind, n int) value {
+func oneWord(kind wordKind, n int) value {
 	return value{words: [4]word{{kind: kind, n: uint32(n)}}, count: 1}
 }
 
 // imm is a 32-bit immediate. The library extends it with zeros.
-func imm[T int | int64 | uint32](n T) value { return single(immediateWord, int(n)) }
+func imm[T int | int64 | uint32](n T) value { return oneWord(immediateWord, int(n)) }
 
 func imm64(n uint64) value { return list(imm(uint32(n)), imm(uint32(n>>32))) }
 
-func label(offset int64) value { return single(labelWord, int(offset)) }
+func label(offset int64) value { return oneWord(labelWord, int(offset)) }
 
 var (
 	zero    = imm(0)
 	one     = imm(1)
 	allOnes = imm(-1)
-	discard = single(discardedWord, 0)
+	discard = oneWord(discardedWord, 0)
 )
 
 // list joins values into a wider one, the least significant first.
@@ -132,6 +122,12 @@ func (v value) complement() value {
 	return v
 }
 
+// markedAs gives v the -x and |x| of another value.
+func (v value) markedAs(other value) value {
+	v.negated, v.absolute = other.negated, other.absolute
+	return v
+}
+
 // isImm reports whether v is an immediate without marks.
 func (v value) isImm() bool {
 	return v == imm(v.bits()) || v == list(imm(v.bits()), imm(v.words[1].n))
@@ -150,89 +146,4 @@ func (v value) discarded() bool {
 		}
 	}
 	return true
-}
-
-func appendHex(out []byte, n uint32) []byte {
-	return strconv.AppendUint(append(out, "0x"...), uint64(n), 16)
-}
-
-// appendOffset pads to four digits, as cuobjdump does.
-func appendOffset(out []byte, n uint32) []byte {
-	out = append(out, "0x"...)
-	for limit := uint32(0x1000); limit > 1 && n < limit; limit >>= 4 {
-		out = append(out, '0')
-	}
-	return strconv.AppendUint(out, uint64(n), 16)
-}
-
-func (m *Module) appendWord(out []byte, w word) []byte {
-	switch w.kind {
-	case immediateWord:
-		return appendHex(out, w.n)
-	case discardedWord:
-		return append(out, '_')
-	case constantWord:
-		out = strconv.AppendUint(append(out, "constant"...), uint64(w.table), 10)
-		return append(appendHex(append(out, '['), w.n), ']')
-	case specialWord:
-		return append(append(out, '%'), specialNames[w.n]...)
-	case labelWord:
-		return appendOffset(append(out, 'l'), w.n)
-	case addressLowWord:
-		return m.appendDataAddress(append(out, "lo"...), w)
-	case addressHighWord:
-		return m.appendDataAddress(append(out, "hi"...), w)
-	}
-	return strconv.AppendUint(append(out, wordPrefixes[w.kind]...), uint64(w.n), 10)
-}
-
-func (m *Module) appendDataAddress(out []byte, w word) []byte {
-	out = append(append(out, '('), m.sections[w.table].name...)
-	return append(appendHex(append(out, '+'), w.n), ')')
-}
-
-func (m *Module) appendWords(out []byte, words []word) []byte {
-	if len(words) == 1 {
-		return m.appendWord(out, words[0])
-	}
-	out = append(out, '{')
-	for i, w := range words {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = m.appendWord(out, w)
-	}
-	return append(out, '}')
-}
-
-func (m *Module) appendAddress(out []byte, v *value) []byte {
-	out = m.appendWords(append(out, '['), v.words[:v.count])
-	if v.indexCount > 0 {
-		out = m.appendWords(append(out, '+'), v.words[v.count:][:v.indexCount])
-	}
-	if v.offset > 0 {
-		out = appendHex(append(out, '+'), uint32(v.offset))
-	} else if v.offset < 0 {
-		out = appendHex(append(out, '-'), uint32(-v.offset))
-	}
-	return append(out, ']')
-}
-
-func (m *Module) appendValue(out []byte, v *value) []byte {
-	if v.isAddress {
-		return m.appendAddress(out, v)
-	}
-	out = appendIf(out, v.logicalNot, "!")
-	out = appendIf(out, v.negated, "-")
-	out = appendIf(out, v.inverted, "~")
-	out = appendIf(out, v.absolute, "|")
-	out = append(m.appendWords(out, v.words[:v.count]), partSuffixes[v.part]...)
-	return appendIf(out, v.absolute, "|")
-}
-
-func appendIf(out []byte, condition bool, text string) []byte {
-	if condition {
-		return append(out, text...)
-	}
-	return out
 }

@@ -1,6 +1,9 @@
 package compiler
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Maxwell's scalar video instructions are PTX's vadd and its relatives. They work on a field of each source, without
 // overflow, and a second step merges the outcome with a third source.
@@ -12,7 +15,7 @@ func videoRules() []rule {
 	second := maybe("second", "ACC MIN MAX MRG_16L MRG_16H MRG_8B0 MRG_8B1 MRG_8B2 MRG_8B3")
 	video := func(op string, own mods, ptxplus string, first func(c *context, a, b value) value) rule {
 		return rule{
-			ops: op, mods: append(append(own, sources...), flag("UD"), flag("SD"), flag("SAT"), second),
+			ops: op, mods: slices.Concat(own, sources, mods{flag("UD"), flag("SD"), flag("SAT"), second}),
 			operands: roles{dst("d"), source("a"), source("b").signed(), src("c")},
 			unit:     integerUnit, ptxplus: ptxplus + " in 64 bits, then the second step",
 			lower: func(c *context) { c.finishVideo(first(c, c.videoSource("a"), c.videoSource("b"))) },
@@ -45,28 +48,11 @@ func videoRules() []rule {
 
 // videoField extends the field that a source's suffix names, by the type in the group of the same name.
 func (c *context) videoField(name string) value {
-	return c.field(c.get(name), parseFieldType(c.mod(name)), byteNumber(c.suffix(name)))
+	return c.field(c.get(name), parseFieldType(c.mod(name)), selectorNumber(c.suffix(name)))
 }
 
 func (c *context) videoSource(name string) value {
 	return c.widen(c.videoField(name), parseFieldType(c.mod(name)).signed)
-}
-
-// widen extends a word to a pair. A minus sign applies afterwards.
-func (c *context) widen(word value, signed bool) value {
-	mnemonic := "mul.wide.u32"
-	if signed {
-		mnemonic = "mul.wide.s32"
-	}
-	wide := c.calc64(mnemonic, word.plain(), one)
-	wide.negated = word.negated
-	return wide
-}
-
-// saturate limits a 64-bit number to the range of a type.
-func (c *context) saturate(wide value, t fieldType) value {
-	lowest, highest := t.bounds()
-	return c.calc64("min.s64", c.calc64("max.s64", wide, imm64(uint64(lowest))), imm64(uint64(highest)))
 }
 
 func (c *context) videoCount(count value) value {
@@ -79,10 +65,11 @@ func (c *context) videoCount(count value) value {
 func (c *context) finishVideo(outcome value) {
 	second := c.mod("second")
 	// A difference and a comparison are unsigned unless they say otherwise.
-	t := fieldType{bits: 32, signed: c.has("SD") || !c.has("UD") && c.in.Op != "VABSDIFF" && c.in.Op != "VSET"}
+	unsigned := c.has("UD") || c.in.Op == "VABSDIFF" || c.in.Op == "VSET"
+	t := fieldType{bits: 32, signed: c.has("SD") || !unsigned}
 	field := 0
 	if place, merges := strings.CutPrefix(second, "MRG_8"); merges {
-		t.bits, field = 8, byteNumber(place)
+		t.bits, field = 8, selectorNumber(place)
 	} else if place, merges := strings.CutPrefix(second, "MRG_16"); merges {
 		t.bits, field = 16, strings.Index("LH", place)
 	}
