@@ -1,6 +1,6 @@
 #include "cuda/clusters.h"
 
-#include "cuda/requests.h"
+#include "cuda/launches.h"
 
 namespace ptxplus::runtime {
 

@@ -1,10 +1,10 @@
-// What makes a launch valid.
+#include "cuda/launches.h"
+
 #include <cstdlib>
 #include <cstring>
 
 #include "cuda/clusters.h"
 #include "cuda/generated.h"
-#include "cuda/requests.h"
 #include "occupancy.h"
 
 namespace ptxplus::runtime {

@@ -1,7 +1,6 @@
-// Every kind of copy and memset.
-#include <cstring>
+#include "cuda/transfers.h"
 
-#include "cuda/requests.h"
+#include <cstring>
 
 namespace ptxplus::runtime {
 namespace {

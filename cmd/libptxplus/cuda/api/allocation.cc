@@ -1,5 +1,5 @@
 // Device, pinned, registered and managed memory.
-#include "cuda/requests.h"
+#include "cuda/transfers.h"
 #include "occupancy.h"
 
 namespace ptxplus::runtime {

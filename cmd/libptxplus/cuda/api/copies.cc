@@ -1,5 +1,5 @@
 // Copies and memsets.
-#include "cuda/requests.h"
+#include "cuda/transfers.h"
 
 namespace ptxplus::runtime {
 namespace {

@@ -1,7 +1,7 @@
 // Launches, kernels' attributes and occupancy.
 #include "cuda/api/declarations.h"
 #include "cuda/clusters.h"
-#include "cuda/requests.h"
+#include "cuda/launches.h"
 #include "occupancy.h"
 
 namespace ptxplus::runtime {

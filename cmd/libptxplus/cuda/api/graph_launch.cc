@@ -1,6 +1,6 @@
 // Executable graphs.
 #include "cuda/api/declarations.h"
-#include "cuda/requests.h"
+#include "cuda/transfers.h"
 
 namespace ptxplus::runtime {
 namespace {

@@ -1,7 +1,8 @@
 // Adding each kind of node to a graph, and reading and changing its parameters there or in an executable graph.
 #include "cuda/api/declarations.h"
 #include "cuda/clusters.h"
-#include "cuda/requests.h"
+#include "cuda/launches.h"
+#include "cuda/transfers.h"
 
 namespace ptxplus::runtime {
 namespace {

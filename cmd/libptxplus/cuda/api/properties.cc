@@ -3,7 +3,8 @@
 #include <cstring>
 
 #include "cuda/api/declarations.h"
-#include "cuda/requests.h"
+#include "cuda/launches.h"
+#include "cuda/transfers.h"
 #include "occupancy.h"
 
 namespace ptxplus::runtime {

@@ -1,6 +1,6 @@
 // Kernels' attributes and occupancy, and launches, in streams and in graphs.
 #include "cuda/driver/driver.h"
-#include "cuda/requests.h"
+#include "cuda/launches.h"
 #include "occupancy.h"
 
 namespace ptxplus::runtime {
