@@ -165,8 +165,9 @@ Node* Graph::behindCycle() const {
   const std::set<Node*> placed(order.begin(), order.end());
   for (const auto& [id, node] : nodes) {
     const auto* child = std::get_if<ChildGraph>(&node->work);
-    if (placed.count(node.get()) == 0 || (child != nullptr && child->graph->behindCycle() != nullptr))
+    if (placed.count(node.get()) == 0 || (child != nullptr && child->graph->behindCycle() != nullptr)) {
       return node.get();
+    }
   }
   return nullptr;
 }
@@ -229,8 +230,9 @@ std::set<const Node*> withAncestors(std::vector<Node*> nodes) {
 
 void requirePlainEdges(const cudaGraphEdgeData* edges, size_t count) {
   for (size_t i = 0; edges != nullptr && i < count; i++) {
-    if (edges[i].from_port != 0 || edges[i].to_port != 0 || edges[i].type != 0)
+    if (edges[i].from_port != 0 || edges[i].to_port != 0 || edges[i].type != 0) {
       unsupported("a programmatic dependency");
+    }
   }
 }
 

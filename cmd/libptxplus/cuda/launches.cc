@@ -52,7 +52,7 @@ std::vector<uint8_t> parameterBytes(const Kernel& kernel, const cudaKernelNodePa
   return bytes;
 }
 
-bool launchesBlock() {
+bool launchesAreBlocking() {
   static const char* const setting = std::getenv("CUDA_LAUNCH_BLOCKING");
   static const bool blocking = setting != nullptr && std::strcmp(setting, "1") == 0;
   return blocking;
@@ -60,7 +60,7 @@ bool launchesBlock() {
 
 // How much of the most shared memory a kernel prefers, as a percentage, or cudaSharedmemCarveoutDefault.
 int preferredCarveOut(const FunctionSettings& settings) {
-  if (settings.carveout != cudaSharedmemCarveoutDefault) return settings.carveout;
+  if (settings.carveOut != cudaSharedmemCarveoutDefault) return settings.carveOut;
   // In the order of cudaFuncCache.
   constexpr std::array<int, 4> kPercentages = {cudaSharedmemCarveoutDefault, 100, 0, 50};
   const bool hasOwn = settings.cacheConfig != cudaFuncCachePreferNone;
@@ -127,7 +127,7 @@ void makeCooperative(KernelCall& call) {
 void applyAttribute(KernelCall& call, cudaLaunchAttributeID id, const cudaLaunchAttributeValue& value) {
   // By number, since the toolkit may be older than the program.
   constexpr int kPreferredClusterDimension = 11;
-  constexpr int kPreferredCarveout = 14;
+  constexpr int kPreferredCarveOut = 14;
   switch (static_cast<int>(id)) {
     case cudaLaunchAttributeCooperative:
       call.cooperative = false;
@@ -142,7 +142,7 @@ void applyAttribute(KernelCall& call, cudaLaunchAttributeID id, const cudaLaunch
     case cudaLaunchAttributeProgrammaticStreamSerialization:
       call.launch.mayStartEarly = value.programmaticStreamSerializationAllowed != 0;
       return;
-    case kPreferredCarveout: {
+    case kPreferredCarveOut: {
       int percentage = 0;
       std::memcpy(&percentage, &value, sizeof percentage);
       require(percentage >= cudaSharedmemCarveoutDefault && percentage <= cudaSharedmemCarveoutMaxShared);
@@ -183,7 +183,7 @@ void submitKernel(const void* symbol, cudaStream_t stream, const std::function<K
     if (isNews) reportRejectedLaunch(function != nullptr ? function->name : "", errorText(error.code)->name);
     throw;
   }
-  if (launchesBlock() && !target->capture) return gpu().streams.complete(*target, std::move(call));
+  if (launchesAreBlocking() && !target->capture) return gpu().streams.complete(*target, std::move(call));
   gpu().streams.submit(*target, std::move(call));
 }
 

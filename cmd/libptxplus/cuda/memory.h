@@ -55,7 +55,7 @@ class Memory {
   // Releases all but the memory of modules and pools.
   void reset();
 
-  // For the program's own mappings: addresses without memory, memory without addresses, and what kernels may reach.
+  // For virtual memory, where the program reserves addresses, takes memory and grants access in separate steps.
   uint64_t reserve(uint64_t bytes, uint64_t alignment, uint64_t hint);
   void unreserve(Range range) { unmapped_.add(range); }
   void charge(int64_t bytes) { usedBytes_ += bytes; }
@@ -73,7 +73,7 @@ class Memory {
   // Whether the host can see what a kernel does without calling us.
   bool sharedWithHost() const { return sharedWithHost_; }
 
-  // The pages that have all such memory of ours. They are mapped as shared, which Touches relies on.
+  // The pages of pinned and managed memory and of variables. They are mapped as shared, which Touches relies on.
   std::vector<Range> sharedPages() const { return shared_.ranges(); }
   bool hasRegistered() const { return registered_ != 0; }
 

@@ -30,7 +30,7 @@ struct Pool {
   Gauge used;
   Gauge reserved;
   std::multimap<std::pair<uint64_t, uint64_t>, Spare> spares;  // by stream and size
-  // Blocks that are still in use survive a search, so the next one waits until there are twice as many bytes.
+  // A trim leaves the spare blocks that queued work still uses, so the next one waits for twice as many spare bytes.
   uint64_t spareAfterTrim = 0;
 
   uint64_t spareBytes() const { return reserved.current - used.current; }

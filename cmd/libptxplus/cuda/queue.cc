@@ -6,7 +6,7 @@
 #include <thread>
 #include <utility>
 
-#include "cuda/ranges.h"
+#include "cuda/nvtx.h"
 
 namespace ptxplus::runtime {
 namespace {
@@ -15,8 +15,7 @@ constexpr size_t kLongQueue = 4096;
 // A program may ask about work that cannot end yet, such as a kernel that waits for the host.
 constexpr unsigned kPollsBeforeRunning = 8;
 constexpr unsigned kStepsForPoll = 64;
-// How long simulated time stands still for a host function, or for a host that may be waiting in a way that we cannot
-// see.
+// How long simulated time stands still for a host function, or for a host that may be waiting unseen.
 constexpr std::chrono::milliseconds kPatience{5000};
 
 thread_local bool hostCallThread = false;
@@ -132,7 +131,7 @@ void Queue::dispatch(std::vector<Ticket> ready) {
       readyHostCalls_[operation->number] = operation;
     } else if (fault_ != cudaSuccess) {
       retire(operation, ready);
-    } else if (std::holds_alternative<KernelCall>(operation->work)) {
+    } else if (isKernel(operation)) {
       readyKernels_[{operation->priority, operation->number}] = operation;
     } else {
       performTransfer(operation->work, device_, memory_);
@@ -197,7 +196,7 @@ void Queue::simulate() {
   lock_.letOthersIn();
 }
 
-// The first that is found in a wait may be from before the host last wrote to memory.
+// It acts on the second in a row, since the first may be from before the host last wrote to memory.
 void Queue::noteStandstill(const Standstill& standstill) {
   constexpr unsigned kBeyondDoubt = 2;
   if (++standstills_ != kBeyondDoubt || phase_ != Phase::open) return;
@@ -308,8 +307,9 @@ void Queue::limitLength() {
 void Queue::runIfAskedOften(const std::function<bool()>& done) {
   if (done() || ++unansweredPolls_ < kPollsBeforeRunning) return;
   unansweredPolls_ = 0;
-  unsigned steps = 0;
-  while (!done() && steps++ < kStepsForPoll && step()) continue;
+  for (unsigned steps = 0; steps < kStepsForPoll; steps++) {
+    if (done() || !step()) return;
+  }
 }
 
 bool Queue::poll(const std::vector<Ticket>& tickets) {

@@ -14,17 +14,21 @@ namespace ptxplus::runtime {
 
 struct Binary;
 
+// What cuLaunchGrid takes from earlier calls.
+struct OldLaunch {
+  Dim3 block;
+  uint32_t dynamicShared = 0;
+  std::vector<uint8_t> arguments;
+};
+
 struct FunctionSettings {
   std::optional<uint32_t> dynamicSharedLimit;
-  int carveout = cudaSharedmemCarveoutDefault;
+  int carveOut = cudaSharedmemCarveoutDefault;
   cudaFuncCache cacheConfig = cudaFuncCachePreferNone;
   std::array<uint32_t, 3> cluster{};
   bool allowsLargeClusters = false;
   int clusterPolicy = 0;
-  // For cuLaunchGrid.
-  Dim3 block;
-  uint32_t dynamicShared = 0;
-  std::vector<uint8_t> arguments;
+  OldLaunch oldLaunch;
   // What cudaFuncSetAttribute has set, which outranks cudaKernelSetAttributeForDevice.
   std::set<cudaFuncAttribute> overridden;
 };
@@ -87,7 +91,7 @@ class Registry {
   std::mutex mutex_;
   std::deque<Binary> binaries_;
   std::map<const void*, Binary*> handles_;
-  // A template's instances in several translation units share one symbol.
+  // A template's instances in several source files share one symbol.
   std::multimap<const void*, Function*> functions_;
   std::multimap<const void*, Variable> variables_;
 };

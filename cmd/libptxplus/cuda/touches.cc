@@ -14,7 +14,7 @@ Touches::Touches() : pageMap_(open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC)) 
 
 void Touches::forget() {
   isCleared_ = false;
-  constant_.clear();
+  repeated_.clear();
 }
 
 std::vector<uint64_t> Touches::mappedPages(const std::vector<Range>& sharedPages) const {
@@ -44,9 +44,9 @@ bool Touches::areRepeated(const std::vector<Range>& sharedPages) {
   isCleared_ = true;
 
   std::vector<uint64_t> again;
-  std::set_intersection(constant_.begin(), constant_.end(), touched.begin(), touched.end(), std::back_inserter(again));
+  std::set_intersection(repeated_.begin(), repeated_.end(), touched.begin(), touched.end(), std::back_inserter(again));
   looks_ = again.empty() ? 1 : looks_ + 1;
-  constant_ = again.empty() ? touched : again;
+  repeated_ = again.empty() ? touched : again;
   return looks_ >= kLooks;
 }
 

@@ -13,9 +13,9 @@ class Touches {
   Touches();
 
   bool canBeSeen() const { return pageMap_ >= 0; }
-  // Looks at what was touched since the last call. It holds once one page has been touched before each of several.
+  // Looks at what was touched since the last call, and says whether several looks in a row have found the same page.
   bool areRepeated(const std::vector<Range>& sharedPages);
-  // We have used the memory ourselves.
+  // Starts afresh, for when we may have used the memory ourselves.
   void forget();
 
  private:
@@ -24,7 +24,7 @@ class Touches {
   const int pageMap_;
   bool isCleared_ = false;
   // The pages that each of the last looks found, not counting those that found none.
-  std::vector<uint64_t> constant_;
+  std::vector<uint64_t> repeated_;
   unsigned looks_ = 0;
 };
 

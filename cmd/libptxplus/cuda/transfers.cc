@@ -78,8 +78,9 @@ void stage(Copy& copy) {
   copy.staging = std::make_shared<std::vector<uint8_t>>(width * height * depth);
   const Strided staged{addressOf(copy.staging->data()), width, width * height};
   for (uint64_t z = 0; z < depth; z++) {
-    for (uint64_t y = 0; y < height; y++)
+    for (uint64_t y = 0; y < height; y++) {
       std::memcpy(pointerTo(staged.row(y, z)), pointerTo(copy.from.row(y, z)), width);
+    }
   }
   copy.from = staged;
 }

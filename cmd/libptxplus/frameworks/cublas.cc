@@ -10,8 +10,6 @@ struct Handle {
   int mathMode = 0;
 };
 
-constexpr int kNotInitialized = 1;
-
 template <class Value>
 int assign(Value* to, Value value) {
   if (to == nullptr) return invalidValue;
@@ -27,8 +25,9 @@ cudaDataType scalarsOf(int computeType) {
   constexpr int k32I = 72;
   if (computeType < k16F) return static_cast<cudaDataType>(computeType);
   if (computeType < k32F) return CUDA_R_16F;
-  if (computeType / 2 == k32I / 2) return CUDA_R_32I;
-  return computeType / 2 == k64F / 2 ? CUDA_R_64F : CUDA_R_32F;
+  // Each is followed by its pedantic twin.
+  if (computeType == k32I || computeType == k32I + 1) return CUDA_R_32I;
+  return computeType == k64F || computeType == k64F + 1 ? CUDA_R_64F : CUDA_R_32F;
 }
 
 // A negative increment runs through a vector from its far end.
@@ -49,7 +48,7 @@ Product productOn(const Handle& handle, cudaDataType type, const void* alpha, co
 
 int timesVector(Handle* handle, cudaDataType type, int transposes, int rows, int columns, const void* alpha,
                 const void* a, int leading, const void* x, int xIncrement, const void* beta, void* y, int yIncrement) {
-  if (handle == nullptr) return kNotInitialized;
+  if (handle == nullptr) return notInitialized;
   if (leading < std::max(rows, 1) || xIncrement == 0 || yIncrement == 0) return invalidValue;
   if (rows == 0 || columns == 0) return success;
   Product p = productOn(*handle, type, alpha, beta);
@@ -65,9 +64,8 @@ int timesVector(Handle* handle, cudaDataType type, int transposes, int rows, int
 // Copies columns of so many bytes.
 int copyColumns(int64_t bytes, int columns, const void* from, int64_t fromPitch, void* to, int64_t toPitch) {
   if (bytes < 0 || columns < 0 || fromPitch <= 0 || toPitch <= 0) return invalidValue;
-  constexpr int kMappingError = 11;
-  return cudaMemcpy2D(to, toPitch, from, fromPitch, bytes, columns, cudaMemcpyDefault) == cudaSuccess ? success
-                                                                                                      : kMappingError;
+  const cudaError_t status = cudaMemcpy2D(to, toPitch, from, fromPitch, bytes, columns, cudaMemcpyDefault);
+  return status == cudaSuccess ? success : mappingError;
 }
 
 }  // namespace
@@ -76,24 +74,24 @@ EXPORT int cublasCreate_v2(Handle** handle) { return handle != nullptr ? assign(
 
 EXPORT int cublasDestroy_v2(Handle* handle) {
   delete handle;
-  return handle != nullptr ? success : kNotInitialized;
+  return handle != nullptr ? success : notInitialized;
 }
 
-#define SETTING(setter, getter, field)                                          \
-  EXPORT int setter(Handle* handle, decltype(Handle::field) value) {            \
-    return handle != nullptr ? assign(&handle->field, value) : kNotInitialized; \
-  }                                                                             \
-  EXPORT int getter(Handle* handle, decltype(Handle::field)* value) {           \
-    return handle != nullptr ? assign(value, handle->field) : kNotInitialized;  \
+#define SETTING(setter, getter, field)                                         \
+  EXPORT int setter(Handle* handle, decltype(Handle::field) value) {           \
+    return handle != nullptr ? assign(&handle->field, value) : notInitialized; \
+  }                                                                            \
+  EXPORT int getter(Handle* handle, decltype(Handle::field)* value) {          \
+    return handle != nullptr ? assign(value, handle->field) : notInitialized;  \
   }
 
 SETTING(cublasSetStream_v2, cublasGetStream_v2, stream)
 SETTING(cublasSetPointerMode_v2, cublasGetPointerMode_v2, pointerMode)
-// Every mode allows at least the precision that we have.
+// The modes only permit less precision, so our products suit them all.
 SETTING(cublasSetMathMode, cublasGetMathMode, mathMode)
 
 EXPORT int cublasSetWorkspace_v2(Handle* handle, void* /*memory*/, size_t /*bytes*/) {
-  return handle != nullptr ? success : kNotInitialized;
+  return handle != nullptr ? success : notInitialized;
 }
 
 EXPORT int cublasSetMatrix(int rows, int columns, int bytes, const void* from, int fromLeading, void* to,
@@ -120,14 +118,18 @@ EXPORT int cublasGemmStridedBatchedEx(Handle* handle, int transposesA, int trans
                                       long long strideA, const void* b, cudaDataType typeB, int leadingB,
                                       long long strideB, const void* beta, void* c, cudaDataType typeC, int leadingC,
                                       long long strideC, int batch, int computeType, int /*algorithm*/) {
-  if (handle == nullptr) return kNotInitialized;
-  if (leadingA < (transposesA != 0 ? k : m) || leadingB < (transposesB != 0 ? n : k) || leadingC < m)
+  if (handle == nullptr) return notInitialized;
+  if (leadingA < (transposesA != 0 ? k : m) || leadingB < (transposesB != 0 ? n : k) || leadingC < m) {
     return invalidValue;
+  }
   if (typeA != typeB) return refuse("cuBLAS's product of these types");
   Product p = productOn(*handle, typeA, alpha, beta);
   p.results = typeC;
   p.scalars = scalarsOf(computeType);
-  std::tie(p.m, p.n, p.k, p.batch) = std::tuple(m, n, k, batch);
+  p.m = m;
+  p.n = n;
+  p.k = k;
+  p.batch = batch;
   p.a = inColumns(a, typeA, leadingA, strideA).transposedIf(transposesA != 0);
   p.b = inColumns(b, typeB, leadingB, strideB).transposedIf(transposesB != 0);
   p.c = p.d = inColumns(c, typeC, leadingC, strideC);
@@ -152,7 +154,7 @@ EXPORT int cublasSgemmEx(Handle* handle, int transposesA, int transposesB, int m
 EXPORT int cublasDotEx(Handle* handle, int length, const void* x, cudaDataType typeX, int xIncrement, const void* y,
                        cudaDataType typeY, int yIncrement, void* result, cudaDataType resultType,
                        cudaDataType /*sums*/) {
-  if (handle == nullptr) return kNotInitialized;
+  if (handle == nullptr) return notInitialized;
   if (typeX != typeY) return refuse("cuBLAS's product of these types");
   constexpr double kZero = 0;
   constexpr double kOne = 1;
@@ -161,7 +163,9 @@ EXPORT int cublasDotEx(Handle* handle, int length, const void* x, cudaDataType t
   Product p = productOn({handle->stream}, typeX, inDoubles ? static_cast<const void*>(&kOne) : &kSingleOne, &kZero);
   p.results = resultType;
   p.scalars = inDoubles ? CUDA_R_64F : CUDA_R_32F;
-  std::tie(p.m, p.n, p.k) = std::tuple(1, 1, std::max(length, 0));
+  p.m = 1;
+  p.n = 1;
+  p.k = std::max(length, 0);
   p.a = columnAt(x, typeX, length, xIncrement).transposedIf(true);
   p.b = columnAt(y, typeY, length, yIncrement);
   p.d.address = result;

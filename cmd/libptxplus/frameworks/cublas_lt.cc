@@ -139,8 +139,9 @@ EXPORT int cublasLtMatmul(void* /*handle*/, const Description* description, cons
   p.factors = typeOf(*layoutA);
   p.results = typeOf(*layoutD);
   p.scalars = static_cast<cudaDataType>(how[kScaleType]);
-  if ((how[kEpilogue] & kAddsBias) != 0)
+  if ((how[kEpilogue] & kAddsBias) != 0) {
     p.bias = inColumns(runtime::pointerTo(how[kBias]), p.results, 0, how[kBiasBatchStride]);
+  }
   if ((how[kEpilogue] & kRelu) != 0) p.activation = Activation::relu;
   if ((how[kEpilogue] & kGelu) != 0) p.activation = Activation::gelu;
   p.alpha = alpha;

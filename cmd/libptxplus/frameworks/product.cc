@@ -24,7 +24,7 @@ std::optional<wire::Element> elementOf(cudaDataType type) {
   }
 }
 
-// The kernel reads the address unless it is null. The value has the type of its sums.
+// The kernel reads the scalar at the address, or if that is null takes the value, which has the type of its sums.
 struct Scalar {
   uint64_t value = 0;
   const void* address = nullptr;
@@ -77,6 +77,7 @@ int multiply(const Product& p) {
   if (!hasKnownTypes(p)) return refuse("cuBLAS's product of these types");
   if (std::min({p.m, p.n, p.k, p.batch}) < 0 || p.alpha == nullptr || p.beta == nullptr) return invalidValue;
   if (p.m == 0 || p.n == 0 || p.batch == 0) return success;
+  // In doubles, so that the count cannot overflow.
   const auto tiles = [](int64_t size, int64_t side) { return static_cast<double>((size + side - 1) / side); };
   const double blocks = tiles(p.m, kWarp * wire::kStandInRows) * tiles(p.n, wire::kStandInColumns) * tiles(p.batch, 1);
   if (blocks > INT32_MAX || std::max({p.m, p.n, p.k}) > INT32_MAX) return refuse("so large a product in cuBLAS");

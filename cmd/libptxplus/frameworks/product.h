@@ -7,18 +7,24 @@
 
 #include <algorithm>
 #include <array>
-#include <tuple>
 
 #include "cuda/base.h"
 
 namespace ptxplus::blas {
 
-enum Status : int { success = 0, invalidValue = 7, executionFailed = 13, notSupported = 15 };
+enum Status : int {
+  success = 0,
+  notInitialized = 1,
+  invalidValue = 7,
+  mappingError = 11,
+  executionFailed = 13,
+  notSupported = 15
+};
 
 // Says that something is not supplied, and makes the run fail when the program has ended.
 [[gnu::visibility("default")]] int refuse(const char* what);
 
-// The kernel takes this as it is. The steps are in bytes.
+// The kernel takes this as an argument. The steps are the bytes to the next row, column and matrix.
 struct Matrix {
   const void* address = nullptr;
   int64_t down = 0;

@@ -54,10 +54,10 @@ int logPrintfChecked(int, const char* format, ...) {
 int logPuts(const char* text) { return fprintf(logFile, "%s\n", text); }
 int logPutchar(int c) { return fputc(c, logFile); }
 
-// It flushes after most lines. The log is flushed whenever a call into the engine ends.
+// The simulator flushes after most lines. The log is flushed whenever a call into the engine ends.
 int flushOthers(FILE* file) { return file == logFile ? 0 : fflush(file); }
 
-// It exits with 0 on some errors.
+// The simulator exits with 0 on some errors.
 void giveUp() { failWithLog(stopCause); }
 
 void failAssertion(const char* condition, const char* file, unsigned line, const char*) {
@@ -92,7 +92,7 @@ char* filterEnvironment(const char* name) {
   return getenv(name);
 }
 
-// Accel-Sim's scripts take a log that does not end with the simulator's usual words for one of a crash.
+// Accel-Sim's scripts report a crash unless the log ends with the simulator's usual words.
 void closeLog() {
   logPuts("GPGPU-Sim: *** exit detected ***");
   flushLog();

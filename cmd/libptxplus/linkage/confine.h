@@ -9,7 +9,7 @@ namespace ptxplus {
 // Sends what it prints to `run`, turns its exits into failures, and gives it random numbers of its own.
 void confineSimulator();
 
-// Its relative paths lead to the first of some directories that has the file, or for writing to a new directory.
+// With a relative path, it reads from the first of `inputs` that has the file, and writes to a new directory.
 void confineFiles(std::vector<std::string> inputs);
 
 // Sets what a failure says if the simulator gives up from now on. The text must last.

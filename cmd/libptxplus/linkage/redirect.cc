@@ -19,7 +19,7 @@ namespace ptxplus {
 namespace {
 
 struct Reference {
-  uintptr_t slot;
+  uintptr_t entry;
   intptr_t addend;
 };
 
@@ -60,10 +60,10 @@ Library* simulator = nullptr;
 
 void fill(const Reference& reference, void* target) {
   const uintptr_t page = sysconf(_SC_PAGESIZE);
-  if (mprotect(reinterpret_cast<void*>(reference.slot / page * page), page, PROT_READ | PROT_WRITE) != 0) {
+  if (mprotect(reinterpret_cast<void*>(reference.entry / page * page), page, PROT_READ | PROT_WRITE) != 0) {
     fail(std::string("cannot change the simulator's linkage: ") + strerror(errno));
   }
-  *reinterpret_cast<char**>(reference.slot) = static_cast<char*>(target) + reference.addend;
+  *reinterpret_cast<char**>(reference.entry) = static_cast<char*>(target) + reference.addend;
 }
 
 }  // namespace

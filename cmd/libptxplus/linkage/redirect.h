@@ -1,5 +1,5 @@
 // Replaces functions of the simulator, with no change to its files. It is built with -fPIC and exports everything,
-// so its calls between source files, and its virtual calls, go through slots that the dynamic linker fills.
+// so its calls between source files, and its virtual calls, go through entries that the dynamic linker fills.
 #pragma once
 
 namespace ptxplus {

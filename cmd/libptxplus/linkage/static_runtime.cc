@@ -52,7 +52,7 @@ class SymbolTable {
   }
 
  private:
-  // Null unless so many lie within the file.
+  // Null unless all `count` of them lie within the file.
   template <class Part>
   const Part* at(uint64_t offset, uint64_t count) const {
     const bool fits = offset <= size_ && count <= (size_ - offset) / sizeof(Part);
@@ -95,7 +95,7 @@ const char* libraryFor(const SymbolTable& table) {
   return hasTextureReferences ? "libcudart.so.11.0" : "libcudart.so.13";
 }
 
-// A function that is shorter than the jump is followed by padding, since the runtime's start at multiples of 16 bytes.
+// The runtime's functions start at multiples of 16 bytes, so even the shortest has room for the jump.
 void jumpFrom(uintptr_t function, const void* target) {
   // movabs $target, %rax; jmp *%rax
   std::array<uint8_t, 12> jump = {0x48, 0xb8, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xe0};
@@ -138,8 +138,9 @@ void replaceRuntimeAround(uintptr_t address) {
   const auto visit = [](dl_phdr_info* file, size_t, void* closure) {
     auto& wanted = *static_cast<Search*>(closure);
     for (const ElfW(Phdr)* segment = file->dlpi_phdr; segment != file->dlpi_phdr + file->dlpi_phnum; segment++) {
-      if (segment->p_type != PT_LOAD || wanted.address - file->dlpi_addr - segment->p_vaddr >= segment->p_memsz)
+      if (segment->p_type != PT_LOAD || wanted.address - file->dlpi_addr - segment->p_vaddr >= segment->p_memsz) {
         continue;
+      }
       wanted.name = file->dlpi_name;
       wanted.base = file->dlpi_addr;
       return 1;

@@ -26,7 +26,7 @@ namespace {
 const char* const workspace = getenv("PTXPLUS_WORKSPACE");
 
 // Recursive, because a crash is reported from wherever it happens.
-std::recursive_mutex* turn = new std::recursive_mutex;
+std::recursive_mutex* connectionMutex = new std::recursive_mutex;
 int connection = -1;
 
 // Not _exit, which is ours, and may run kernels.
@@ -43,7 +43,7 @@ int connection = -1;
 void forgetInChild() {
   if (connection >= 0) close(connection);
   connection = -1;
-  turn = new std::recursive_mutex;
+  connectionMutex = new std::recursive_mutex;
 }
 
 void connectOnce() {
@@ -99,13 +99,13 @@ std::string originOf(const void* address) {
 }  // namespace
 
 void sendMessage(std::string_view name, const std::string& body) {
-  const std::lock_guard lock(*turn);
+  const std::lock_guard lock(*connectionMutex);
   connectOnce();
   sendAll(std::string(name) + ' ' + std::to_string(body.size()) + '\n' + body);
 }
 
 std::string exchangeMessages(std::string_view name, const std::string& body) {
-  std::unique_lock lock(*turn);
+  std::unique_lock lock(*connectionMutex);
   sendMessage(name, body);
   std::string header;
   while (header.empty() || header.back() != '\n') header += receive(1);

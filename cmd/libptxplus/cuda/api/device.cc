@@ -171,12 +171,12 @@ EXPORT cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* text) {
     require(device != nullptr && text != nullptr);
     unsigned domain = 0;
     unsigned bus = 0;
-    unsigned slot = 0;
-    if (std::sscanf(text, "%x:%x:%x", &domain, &bus, &slot) != 3) {
+    unsigned number = 0;
+    if (std::sscanf(text, "%x:%x:%x", &domain, &bus, &number) != 3) {
       domain = 0;
-      require(std::sscanf(text, "%x:%x", &bus, &slot) == 2);
+      require(std::sscanf(text, "%x:%x", &bus, &number) == 2);
     }
-    require(domain == 0 && bus == kPciBus && slot == 0, cudaErrorInvalidDevice);
+    require(domain == 0 && bus == kPciBus && number == 0, cudaErrorInvalidDevice);
     *device = 0;
   });
 }

@@ -21,7 +21,7 @@ void setAttribute(Function& function, cudaFuncAttribute attribute, int value) {
       return;
     case cudaFuncAttributePreferredSharedMemoryCarveout:
       require(value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared);
-      function.settings.carveout = value;
+      function.settings.carveOut = value;
       return;
     case cudaFuncAttributeRequiredClusterWidth:
     case cudaFuncAttributeRequiredClusterHeight:
@@ -90,7 +90,7 @@ cudaError_t functionAttributes(cudaFuncAttributes* attributes, const void* symbo
     attributes->ptxVersion = kernel.virtualArch;
     attributes->binaryVersion = kernel.arch;
     attributes->maxDynamicSharedSizeBytes = static_cast<int>(dynamicSharedLimit(function));
-    attributes->preferredShmemCarveout = function.settings.carveout;
+    attributes->preferredShmemCarveout = function.settings.carveOut;
     const Dim3 cluster = requiredCluster(function).value_or(Dim3{0, 0, 0});
     attributes->clusterDimMustBeSet = kernel.needsCluster ? 1 : 0;
     attributes->requiredClusterWidth = static_cast<int>(cluster.x);

@@ -27,8 +27,9 @@ void replaceWork(Node& node, Work work) {
   if (auto* kernel = std::get_if<KernelCall>(&work)) {
     const auto& previous = std::get<KernelCall>(node.work);
     if (previous.cooperative) makeCooperative(*kernel);
-    if (previous.launch.hasExplicitCluster && !kernel->launch.hasExplicitCluster)
+    if (previous.launch.hasExplicitCluster && !kernel->launch.hasExplicitCluster) {
       setCluster(*kernel, previous.launch.cluster);
+    }
     kernel->priority = previous.priority;
   }
   node.work = std::move(work);
@@ -306,8 +307,9 @@ EXPORT cudaError_t cudaGraphAddNode_v2(cudaGraphNode_t* node, cudaGraph_t graph,
     requirePlainEdges(edges, count);
     addNode(node, graph, after, count, anyWork(parameters));
 #if CUDART_VERSION >= 12020
-    if (parameters->type == cudaGraphNodeTypeGraph)
+    if (parameters->type == cudaGraphNodeTypeGraph) {
       parameters->graph.graph = handleOf(workOf<ChildGraph>(*node).graph.get());
+    }
 #endif
   });
 }
@@ -332,8 +334,9 @@ EXPORT cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernel
     Launch& launch = kernel.launch;
     std::vector<void*>& arguments = nodeOf(node).arguments;
     arguments.clear();
-    for (const Parameter& parameter : launch.kernel->parameters)
+    for (const Parameter& parameter : launch.kernel->parameters) {
       arguments.push_back(&launch.parameters[parameter.offset]);
+    }
     at(parameters) = {kernel.symbol,
                       {launch.grid.x, launch.grid.y, launch.grid.z},
                       {launch.block.x, launch.block.y, launch.block.z},

@@ -165,8 +165,9 @@ EXPORT cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char* path, u
     std::string text = "digraph {\n";
     for (const auto& [id, node] : graphOf(graph).nodes) {
       text += "  " + std::to_string(id) + " [label=\"" + labelOf(*node) + "\"];\n";
-      for (const Node* from : node->dependencies)
+      for (const Node* from : node->dependencies) {
         text += "  " + std::to_string(from->id) + " -> " + std::to_string(id) + ";\n";
+      }
     }
     text += "}\n";
     std::FILE* file = std::fopen(&at(path), "we");

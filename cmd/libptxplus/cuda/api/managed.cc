@@ -140,8 +140,9 @@ EXPORT cudaError_t cudaMemRangeGetAttributes(void** data, size_t* dataBytes, cud
                                              size_t count, const void* pointer, size_t bytes) {
   return call([&] {
     require(data != nullptr && dataBytes != nullptr && attributes != nullptr && count != 0);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
       readAttribute(data[i], dataBytes[i], attributes[i], managedPages(pointer, bytes));
+    }
   });
 }
 

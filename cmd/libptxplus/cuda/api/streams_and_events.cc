@@ -69,8 +69,9 @@ EXPORT cudaError_t cudaStreamGetAttribute(cudaStream_t handle, cudaStreamAttrID 
     requireStreamAttribute(id);
     at(value) = stream.attributes[id];
     if (id == cudaLaunchAttributePriority) value->priority = stream.priority;
-    if (id == cudaLaunchAttributeSynchronizationPolicy)
+    if (id == cudaLaunchAttributeSynchronizationPolicy) {
       value->syncPolicy = std::max(value->syncPolicy, cudaSyncPolicyAuto);
+    }
   });
 }
 
@@ -79,8 +80,9 @@ EXPORT cudaError_t cudaStreamSetAttribute(cudaStream_t handle, cudaStreamAttrID 
     Stream& stream = streamOf(handle);
     requireStreamAttribute(id);
     stream.attributes[id] = at(value);
-    if (id == cudaLaunchAttributePriority)
+    if (id == cudaLaunchAttributePriority) {
       stream.priority = std::clamp(value->priority, kGreatestPriority, kLeastPriority);
+    }
   });
 }
 

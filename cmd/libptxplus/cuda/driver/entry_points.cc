@@ -1,4 +1,4 @@
-// Finding the driver's functions by name, and the door to NVIDIA's private ones.
+// Finding the driver's functions by name, and refusing NVIDIA's private ones.
 #include <dlfcn.h>
 
 #include <cctype>
@@ -51,8 +51,9 @@ EXPORT CUresult cuGetProcAddress_v2(const char* name, void** function, int relea
                      flags <= CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
   if (!valid) return CUDA_ERROR_INVALID_VALUE;
   *function = entryPoint(name, release, flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM);
-  if (outcome != nullptr)
+  if (outcome != nullptr) {
     *outcome = *function != nullptr ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
+  }
   return CUDA_SUCCESS;
 }
 

@@ -8,37 +8,37 @@ namespace {
 
 constexpr size_t kMostArgumentBytes = 32 << 10;
 
-template <class Change>
-CUresult changeSettings(CUfunction function, Change change) {
-  return callAfterInit([&] { change(functionOf(function).settings); });
+template <class Use>
+CUresult withOldLaunch(CUfunction function, Use use) {
+  return callAfterInit([&] { use(functionOf(function).settings.oldLaunch); });
 }
 
 }  // namespace
 
 EXPORT CUresult cuFuncSetBlockShape(CUfunction function, int x, int y, int z) {
-  return changeSettings(function, [=](FunctionSettings& settings) {
+  return withOldLaunch(function, [=](OldLaunch& launch) {
     require(std::min({x, y, z}) > 0);
-    settings.block = {static_cast<uint32_t>(x), static_cast<uint32_t>(y), static_cast<uint32_t>(z)};
+    launch.block = {static_cast<uint32_t>(x), static_cast<uint32_t>(y), static_cast<uint32_t>(z)};
   });
 }
 
 EXPORT CUresult cuFuncSetSharedSize(CUfunction function, unsigned bytes) {
-  return changeSettings(function, [=](FunctionSettings& settings) { settings.dynamicShared = bytes; });
+  return withOldLaunch(function, [=](OldLaunch& launch) { launch.dynamicShared = bytes; });
 }
 
 EXPORT CUresult cuParamSetSize(CUfunction function, unsigned bytes) {
-  return changeSettings(function, [=](FunctionSettings& settings) {
+  return withOldLaunch(function, [=](OldLaunch& launch) {
     require(bytes <= kMostArgumentBytes);
-    settings.arguments.resize(bytes);
+    launch.arguments.resize(bytes);
   });
 }
 
 EXPORT CUresult cuParamSetv(CUfunction function, int offset, void* value, unsigned bytes) {
-  return changeSettings(function, [=](FunctionSettings& settings) {
+  return withOldLaunch(function, [=](OldLaunch& launch) {
     const size_t end = static_cast<size_t>(offset) + bytes;
     require(value != nullptr && offset >= 0 && end <= kMostArgumentBytes);
-    settings.arguments.resize(std::max(settings.arguments.size(), end));
-    std::memcpy(settings.arguments.data() + offset, value, bytes);
+    launch.arguments.resize(std::max(launch.arguments.size(), end));
+    std::memcpy(launch.arguments.data() + offset, value, bytes);
   });
 }
 
@@ -51,8 +51,8 @@ EXPORT CUresult cuParamSetf(CUfunction function, int offset, float value) {
 }
 
 EXPORT CUresult cuLaunchGridAsync(CUfunction function, int width, int height, CUstream stream) {
-  FunctionSettings kept;
-  const CUresult status = changeSettings(function, [&](const FunctionSettings& settings) { kept = settings; });
+  OldLaunch kept;
+  const CUresult status = withOldLaunch(function, [&](const OldLaunch& launch) { kept = launch; });
   if (status != CUDA_SUCCESS) return status;
   size_t bytes = kept.arguments.size();
   std::array<void*, 5> extra = {CU_LAUNCH_PARAM_BUFFER_POINTER, kept.arguments.data(), CU_LAUNCH_PARAM_BUFFER_SIZE,

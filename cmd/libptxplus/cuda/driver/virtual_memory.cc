@@ -36,7 +36,7 @@ class Storage {
   const uint64_t bytes;
   const uint64_t offset;
   const CUmemAllocationProp properties;
-  // Those that the program holds.
+  // How many times the program has yet to release it. A mapping keeps it beyond that.
   unsigned handles = 1;
 
  private:
@@ -45,9 +45,8 @@ class Storage {
 
 struct VirtualMemory {
   Handles<Storage, void*, cudaErrorInvalidValue> storage;
-  // These are by their starts.
-  std::map<uint64_t, uint64_t> reservations;
-  std::map<uint64_t, std::shared_ptr<Storage>> mappings;
+  std::map<uint64_t, uint64_t> reservations;              // sizes, by start
+  std::map<uint64_t, std::shared_ptr<Storage>> mappings;  // by start
   RangeSet mapped;
 };
 
@@ -61,9 +60,11 @@ void requireGranules(uint64_t address, uint64_t bytes) { require(bytes != 0 && (
 bool isReserved(Range range) {
   const auto& reservations = virtualMemory().reservations;
   for (uint64_t address = range.start; address < endOf(range);) {
-    auto around = reservations.upper_bound(address);
-    if (around == reservations.begin() || (--around)->first + around->second <= address) return false;
-    address = around->first + around->second;
+    const auto next = reservations.upper_bound(address);
+    if (next == reservations.begin()) return false;
+    const auto [start, bytes] = *std::prev(next);
+    if (start + bytes <= address) return false;
+    address = start + bytes;
   }
   return true;
 }
@@ -123,7 +124,9 @@ EXPORT CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t bytes, 
 
 EXPORT CUresult cuMemRelease(CUmemGenericAllocationHandle handle) {
   return callAfterInit([&] {
-    if (--virtualMemory().storage[pointerTo(handle)].handles == 0) virtualMemory().storage.remove(pointerTo(handle));
+    Storage& storage = virtualMemory().storage[pointerTo(handle)];
+    storage.handles--;
+    if (storage.handles == 0) virtualMemory().storage.remove(&storage);
   });
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 cudaError_t version(int* version) { return runtimeVersion(version, 13000); }
 
-// Neighbouring fields of CUDA 12's cudaDeviceProp. A run that moves and has a size_t starts with one.
+// Neighbouring fields of CUDA 12's cudaDeviceProp. Where they move, the first has the strictest alignment among them.
 struct Fields {
   size_t start;
   size_t end;

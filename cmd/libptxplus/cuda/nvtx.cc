@@ -1,10 +1,11 @@
 // NVTX's headers look for a tool in the library that NVTX_INJECTION64_PATH names, and let it fill their tables.
-#include "cuda/ranges.h"
+#include "cuda/nvtx.h"
 
+#include <array>
 #include <cwchar>
-#include <deque>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "cuda/base.h"
 
@@ -16,7 +17,7 @@ struct Ranges {
   std::mutex mutex;
   uint64_t count = 0;
   std::map<uint64_t, std::string> open;
-  std::deque<std::string> registered;
+  std::set<std::string> registered;
 };
 
 Ranges& ranges() {
@@ -24,10 +25,12 @@ Ranges& ranges() {
   return *instance;
 }
 
+enum class MessageType : int32_t { none, text, wideText, registered };
+
+// nvtxEventAttributes_t
 struct Attributes {
-  std::array<uint32_t, 8> others;
-  // In turn: none, text, wide text, or a registered one.
-  int32_t messageType;
+  std::array<uint32_t, 8> unused;
+  MessageType messageType;
   const void* message;
 };
 
@@ -35,10 +38,9 @@ std::string textOf(const char* text) { return text != nullptr ? text : ""; }
 std::string textOf(const wchar_t* text) { return text != nullptr ? std::string(text, text + std::wcslen(text)) : ""; }
 
 std::string textOf(const Attributes* attributes) {
-  if (attributes == nullptr || attributes->messageType == 0) return "";
-  const void* message = attributes->message;
-  return attributes->messageType == 2 ? textOf(static_cast<const wchar_t*>(message))
-                                      : textOf(static_cast<const char*>(message));
+  if (attributes == nullptr || attributes->messageType == MessageType::none) return "";
+  if (attributes->messageType == MessageType::wideText) return textOf(static_cast<const wchar_t*>(attributes->message));
+  return textOf(static_cast<const char*>(attributes->message));
 }
 
 template <class Name>
@@ -55,8 +57,9 @@ void end(uint64_t range) {
 
 // Each thread has a stack for each domain. The default domain is null.
 std::vector<uint64_t>& stackOf(const void* domain) {
-  thread_local std::map<const void*, std::vector<uint64_t>> stacks;
-  return stacks[domain];
+  // Never destroyed, because programs pop their ranges in their own destructors.
+  thread_local auto* const stacks = new std::map<const void*, std::vector<uint64_t>>;
+  return (*stacks)[domain];
 }
 
 template <class Name>
@@ -85,7 +88,7 @@ void endIn(const void* /*domain*/, uint64_t range) { end(range); }
 template <class Character>
 const char* keep(const Character* text) {
   const std::lock_guard lock(ranges().mutex);
-  return ranges().registered.emplace_back(textOf(text)).c_str();
+  return ranges().registered.insert(textOf(text)).first->c_str();
 }
 
 template <class Character>
@@ -93,20 +96,21 @@ const char* keepIn(const void* /*domain*/, const Character* text) {
   return keep(text);
 }
 
-using Slot = void (*)();
+using Entry = void (*)();
 
+// NvtxExportTableCallbacks
 struct Callbacks {
   size_t bytes;
-  int (*tableOf)(int module, Slot*** table, unsigned* size);
+  int (*tableOf)(int group, Entry*** table, unsigned* size);
 };
 
-// Fills consecutive places of one of NVTX's tables.
+// Fills consecutive entries of one of NVTX's tables.
 template <class... Functions>
-void fill(const Callbacks& callbacks, int module, unsigned first, Functions*... functions) {
-  Slot** table = nullptr;
+void fill(const Callbacks& callbacks, int group, unsigned first, Functions*... functions) {
+  Entry** table = nullptr;
   unsigned size = 0;
-  if (callbacks.tableOf(module, &table, &size) == 0 || first + sizeof...(functions) > size) return;
-  for (const Slot function : {reinterpret_cast<Slot>(functions)...}) *table[first++] = function;
+  if (callbacks.tableOf(group, &table, &size) == 0 || first + sizeof...(functions) > size) return;
+  for (const Entry function : {reinterpret_cast<Entry>(functions)...}) *table[first++] = function;
 }
 
 }  // namespace
@@ -115,12 +119,16 @@ EXPORT int InitializeInjectionNvtx2(const Callbacks* (*exportTable)(uint32_t)) {
   constexpr uint32_t kCallbacks = 1;
   constexpr int kCore = 1;
   constexpr int kDomains = 5;
+  // The entries of nvtxRangeStartEx, nvtxDomainRangeStartEx and nvtxDomainRegisterStringA.
+  constexpr unsigned kRangeStart = 4;
+  constexpr unsigned kDomainRangeStart = 2;
+  constexpr unsigned kRegisterString = 10;
   const Callbacks* callbacks = exportTable(kCallbacks);
   if (callbacks == nullptr) return 0;
-  fill(*callbacks, kCore, 4, start<Attributes>, start<char>, start<wchar_t>, end, push<Attributes>, push<char>,
-       push<wchar_t>, pop);
-  fill(*callbacks, kDomains, 2, startIn, endIn, pushIn<Attributes>, popIn);
-  fill(*callbacks, kDomains, 10, keepIn<char>, keepIn<wchar_t>, keep<char>, keep<wchar_t>);
+  fill(*callbacks, kCore, kRangeStart, start<Attributes>, start<char>, start<wchar_t>, end, push<Attributes>,
+       push<char>, push<wchar_t>, pop);
+  fill(*callbacks, kDomains, kDomainRangeStart, startIn, endIn, pushIn<Attributes>, popIn);
+  fill(*callbacks, kDomains, kRegisterString, keepIn<char>, keepIn<wchar_t>, keep<char>, keep<wchar_t>);
   return 1;
 }
 
