@@ -22,20 +22,18 @@ uint32_t largestCluster(Function& function, uint32_t blocksPerMultiprocessor) {
                    blocksPerMultiprocessor * properties.multiprocessors});
 }
 
-void setCluster(KernelCall& call, std::optional<Dim3> attribute) {
-  Function& function = functionOf(call.symbol);
-  Launch& launch = call.launch;
+std::optional<Dim3> checkedCluster(Function& function, std::optional<Dim3> attribute, Dim3 grid,
+                                   uint32_t blocksPerMultiprocessor) {
   const std::optional<Dim3> required = requiredCluster(function);
-  if (!attribute && !required) return;
+  if (!attribute && !required) return std::nullopt;
   const Dim3 shape = attribute ? *attribute : *required;
-  const Dim3 other = required.value_or(shape);
-  const bool agrees = shape.x == other.x && shape.y == other.y && shape.z == other.z;
-  require(agrees && shape.count() != 0 && shape.count() <= largestCluster(function, launch.blocksPerMultiprocessor),
-          cudaErrorInvalidClusterSize);
-  require(launch.grid.x % shape.x == 0 && launch.grid.y % shape.y == 0 && launch.grid.z % shape.z == 0,
-          cudaErrorInvalidClusterSize);
-  launch.cluster = shape;
-  launch.hasExplicitCluster = true;
+  for (unsigned axis = 0; axis < 3; axis++) {
+    const uint32_t blocks = shape.along(axis);
+    require(blocks != 0 && grid.along(axis) % blocks == 0, cudaErrorInvalidClusterSize);
+    require(!required || blocks == required->along(axis), cudaErrorInvalidClusterSize);
+  }
+  require(shape.count() <= largestCluster(function, blocksPerMultiprocessor), cudaErrorInvalidClusterSize);
+  return shape;
 }
 
 }  // namespace ptxplus::runtime

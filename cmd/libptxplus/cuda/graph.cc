@@ -36,7 +36,7 @@ std::vector<Node*> exitsOf(const Graph& graph) {
 cudaGraphExecUpdateResult compareWork(const Node& node, const Node& source) {
   if (node.type() != source.type()) return cudaGraphExecUpdateErrorNodeTypeChanged;
   const auto* kernel = std::get_if<KernelCall>(&node.work);
-  if (kernel != nullptr && kernel->cooperative != std::get<KernelCall>(source.work).cooperative) {
+  if (kernel != nullptr && kernel->attributes.cooperative != std::get<KernelCall>(source.work).attributes.cooperative) {
     return cudaGraphExecUpdateErrorAttributesChanged;
   }
   return canReplace(node.work, source.work) ? cudaGraphExecUpdateSuccess : cudaGraphExecUpdateErrorParametersChanged;

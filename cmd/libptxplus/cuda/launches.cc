@@ -67,13 +67,6 @@ int preferredCarveOut(const FunctionSettings& settings) {
   return kPercentages[hasOwn ? settings.cacheConfig : gpu().resources.cacheConfig];
 }
 
-void carveOut(Launch& launch, int percentage) {
-  const Properties& properties = gpu().properties;
-  launch.carveOut = occupancy::carveOut(properties, *launch.kernel, launch.dynamicSharedBytes, percentage);
-  launch.blocksPerMultiprocessor = occupancy::blocksPerMultiprocessor(properties, *launch.kernel, launch.block.count(),
-                                                                      launch.dynamicSharedBytes, launch.carveOut);
-}
-
 }  // namespace
 
 const Kernel& kernelOf(Function& function) { return gpu(function.binary->image).kernel(function); }
@@ -92,61 +85,29 @@ uint32_t activeBlocks(Function& function, uint64_t threads, uint64_t dynamicShar
   return occupancy::blocksPerMultiprocessor(properties, kernel, threads, dynamicShared, shared);
 }
 
-KernelCall makeKernelCall(const cudaKernelNodeParams& request) {
-  KernelCall call;
-  call.symbol = request.func;
-  Function& function = functionOf(request.func);
-  const Kernel& kernel = kernelOf(function);
-  Context& context = gpu();
-  Launch& launch = call.launch;
-  launch.kernel = &kernel;
-  launch.grid = checkedShape(request.gridDim, kMaxGrid);
-  launch.block = checkedShape(request.blockDim, kMaxBlock);
-
-  const uint64_t threads = launch.block.count();
-  require(threads <= occupancy::maxBlockThreads(context.properties), cudaErrorInvalidConfiguration);
-  require(kernel.maxThreads == 0 || threads <= kernel.maxThreads, cudaErrorInvalidConfiguration);
-  require(request.sharedMemBytes <= dynamicSharedLimit(function));
-  launch.dynamicSharedBytes = request.sharedMemBytes;
-  carveOut(launch, preferredCarveOut(function.settings));
-  require(launch.blocksPerMultiprocessor != 0, cudaErrorLaunchOutOfResources);
-
-  setCluster(call, std::nullopt);
-
-  launch.stackBytes = context.resources.limits[cudaLimitStackSize];
-  launch.parameters = parameterBytes(kernel, request);
-  return call;
-}
-
-void makeCooperative(KernelCall& call) {
-  const uint64_t resident = uint64_t{call.launch.blocksPerMultiprocessor} * gpu().properties.multiprocessors;
-  require(call.launch.grid.count() <= resident, cudaErrorCooperativeLaunchTooLarge);
-  call.cooperative = true;
-}
-
-void applyAttribute(KernelCall& call, cudaLaunchAttributeID id, const cudaLaunchAttributeValue& value) {
+void changeAttribute(LaunchAttributes& attributes, cudaLaunchAttributeID id, const cudaLaunchAttributeValue& value) {
   // By number, since the toolkit may be older than the program.
   constexpr int kPreferredClusterDimension = 11;
   constexpr int kPreferredCarveOut = 14;
   switch (static_cast<int>(id)) {
     case cudaLaunchAttributeCooperative:
-      call.cooperative = false;
-      if (value.cooperative != 0) makeCooperative(call);
+      attributes.cooperative = value.cooperative != 0;
       return;
     case cudaLaunchAttributePriority:
-      call.priority = std::clamp(value.priority, kGreatestPriority, kLeastPriority);
+      attributes.priority = std::clamp(value.priority, kGreatestPriority, kLeastPriority);
       return;
     case cudaLaunchAttributeClusterDimension:
-      if ((value.clusterDim.x | value.clusterDim.y | value.clusterDim.z) == 0) return;
-      return setCluster(call, Dim3{value.clusterDim.x, value.clusterDim.y, value.clusterDim.z});
+      attributes.cluster = Dim3{value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
+      if ((value.clusterDim.x | value.clusterDim.y | value.clusterDim.z) == 0) attributes.cluster.reset();
+      return;
     case cudaLaunchAttributeProgrammaticStreamSerialization:
-      call.launch.mayStartEarly = value.programmaticStreamSerializationAllowed != 0;
+      attributes.mayStartEarly = value.programmaticStreamSerializationAllowed != 0;
       return;
     case kPreferredCarveOut: {
       int percentage = 0;
       std::memcpy(&percentage, &value, sizeof percentage);
       require(percentage >= cudaSharedmemCarveoutDefault && percentage <= cudaSharedmemCarveoutMaxShared);
-      if (percentage != cudaSharedmemCarveoutDefault) carveOut(call.launch, percentage);
+      attributes.carveOut = percentage;
       return;
     }
     // These allow what we need not do, or are hints.
@@ -164,9 +125,60 @@ void applyAttribute(KernelCall& call, cudaLaunchAttributeID id, const cudaLaunch
   }
 }
 
-void applyAttributes(KernelCall& call, const cudaLaunchAttribute* attributes, unsigned count) {
-  require(attributes != nullptr || count == 0);
-  for (unsigned i = 0; i < count; i++) applyAttribute(call, attributes[i].id, attributes[i].val);
+LaunchAttributes launchAttributes(const cudaLaunchAttribute* list, unsigned count) {
+  require(list != nullptr || count == 0);
+  LaunchAttributes attributes;
+  for (unsigned i = 0; i < count; i++) changeAttribute(attributes, list[i].id, list[i].val);
+  return attributes;
+}
+
+void setAttributes(KernelCall& call, const LaunchAttributes& attributes) {
+  const Properties& properties = gpu().properties;
+  Function& function = functionOf(call.symbol);
+  Launch& launch = call.launch;
+  const bool hasCarveOut = attributes.carveOut != cudaSharedmemCarveoutDefault;
+  const int percentage = hasCarveOut ? attributes.carveOut : preferredCarveOut(function.settings);
+  const std::optional<uint32_t> carveOut =
+      occupancy::carveOut(properties, *launch.kernel, launch.dynamicSharedBytes, percentage);
+  const uint32_t blocks = occupancy::blocksPerMultiprocessor(properties, *launch.kernel, launch.block.count(),
+                                                             launch.dynamicSharedBytes, carveOut);
+  require(blocks != 0, cudaErrorLaunchOutOfResources);
+  const std::optional<Dim3> cluster = checkedCluster(function, attributes.cluster, launch.grid, blocks);
+  const bool isAllResident = launch.grid.count() <= uint64_t{blocks} * properties.multiprocessors;
+  require(isAllResident || !attributes.cooperative, cudaErrorCooperativeLaunchTooLarge);
+
+  launch.carveOut = carveOut;
+  launch.blocksPerMultiprocessor = blocks;
+  launch.cluster = cluster.value_or(Dim3{});
+  launch.hasExplicitCluster = cluster.has_value();
+  launch.mayStartEarly = attributes.mayStartEarly;
+  call.attributes = attributes;
+}
+
+KernelCall makeKernelCall(const cudaKernelNodeParams& request, const LaunchAttributes& attributes) {
+  KernelCall call;
+  call.symbol = request.func;
+  Function& function = functionOf(request.func);
+  const Kernel& kernel = kernelOf(function);
+  Context& context = gpu();
+  Launch& launch = call.launch;
+  launch.kernel = &kernel;
+  launch.grid = checkedShape(request.gridDim, kMaxGrid);
+  launch.block = checkedShape(request.blockDim, kMaxBlock);
+
+  const uint64_t threads = launch.block.count();
+  require(threads <= occupancy::maxBlockThreads(context.properties), cudaErrorInvalidConfiguration);
+  require(kernel.maxThreads == 0 || threads <= kernel.maxThreads, cudaErrorInvalidConfiguration);
+  require(request.sharedMemBytes <= dynamicSharedLimit(function));
+  launch.dynamicSharedBytes = request.sharedMemBytes;
+  setAttributes(call, attributes);
+  launch.stackBytes = context.resources.limits[cudaLimitStackSize];
+  launch.parameters = parameterBytes(kernel, request);
+  return call;
+}
+
+void requireClusterShape(const KernelCall& call) {
+  require(call.launch.hasExplicitCluster || !call.launch.kernel->needsCluster, cudaErrorInvalidClusterSize);
 }
 
 void submitKernel(const void* symbol, cudaStream_t stream, const std::function<KernelCall()>& make) {
@@ -174,7 +186,7 @@ void submitKernel(const void* symbol, cudaStream_t stream, const std::function<K
   Stream* target = nullptr;
   try {
     call = make();
-    require(call.launch.hasExplicitCluster || !call.launch.kernel->needsCluster, cudaErrorInvalidClusterSize);
+    requireClusterShape(call);
     target = &gpu().streams[stream];
   } catch (const Error& error) {
     // After a fault, which has been reported, every launch fails.

@@ -15,11 +15,15 @@ uint32_t dynamicSharedLimit(Function& function);
 // How many blocks a multiprocessor holds, which is 0 if none fits.
 uint32_t activeBlocks(Function& function, uint64_t threads, uint64_t dynamicShared);
 
+void changeAttribute(LaunchAttributes& attributes, cudaLaunchAttributeID id, const cudaLaunchAttributeValue& value);
+LaunchAttributes launchAttributes(const cudaLaunchAttribute* list, unsigned count);
+// Replaces all of a call's attributes, and what follows from them. It changes nothing if it throws.
+void setAttributes(KernelCall& call, const LaunchAttributes& attributes);
+
 // The arguments are in `kernelParams`, or packed in `extra` as the driver API allows.
-KernelCall makeKernelCall(const cudaKernelNodeParams& request);
-void makeCooperative(KernelCall& call);
-void applyAttribute(KernelCall& call, cudaLaunchAttributeID id, const cudaLaunchAttributeValue& value);
-void applyAttributes(KernelCall& call, const cudaLaunchAttribute* attributes, unsigned count);
+KernelCall makeKernelCall(const cudaKernelNodeParams& request, const LaunchAttributes& attributes = {});
+// It throws if the kernel needs clusters and the call gives them no shape. A graph's node may get one until it runs.
+void requireClusterShape(const KernelCall& call);
 // Submits the call that `make` returns. If that throws, the user is told which kernel did not run.
 void submitKernel(const void* symbol, cudaStream_t stream, const std::function<KernelCall()>& make);
 

@@ -77,7 +77,7 @@ Ticket Queue::add(Work work, const std::vector<Ticket>& before, uint64_t stream,
     call->launch.id = ++launchCount_;
     call->launch.stream = stream;
     call->launch.ranges = openRanges();
-    operation->priority = call->priority.value_or(priority);
+    operation->priority = call->attributes.priority.value_or(priority);
     call->launch.priority = operation->priority;
   }
   checkRepeatable(operation, before);
@@ -169,7 +169,7 @@ bool Queue::startKernel() {
   const Ticket operation = readyKernels_.begin()->second;
   auto& call = std::get<KernelCall>(operation->work);
   if (!device_.canStart(call.launch)) return false;
-  if (call.cooperative) {
+  if (call.attributes.cooperative) {
     // cooperative_groups reads the workspace's size from its first word, and keeps its barrier in the second.
     const uint32_t bytes = 2 * sizeof(uint32_t);
     call.launch.gridWorkspace = memory_.allocate(bytes, MemoryKind::module);

@@ -71,7 +71,7 @@ void Streams::submit(Stream& stream, Work work) {
   if (stream.capture) {
     require(!stream.capture->invalidated, cudaErrorStreamCaptureInvalidated);
     auto* kernel = std::get_if<KernelCall>(&work);
-    if (kernel != nullptr && !kernel->priority) kernel->priority = stream.priority;
+    if (kernel != nullptr && !kernel->attributes.priority) kernel->attributes.priority = stream.priority;
     stream.lastNodes = {&stream.capture->graph->add(std::move(work), stream.lastNodes)};
     return;
   }

@@ -18,11 +18,19 @@ class Memory;
 // Does nothing, but others can wait for it.
 struct Marker {};
 
+// What the program has asked of one launch, as against its function. A graph's node keeps these for another kernel.
+struct LaunchAttributes {
+  bool cooperative = false;
+  std::optional<int> priority;  // instead of the stream's
+  std::optional<Dim3> cluster;
+  int carveOut = cudaSharedmemCarveoutDefault;  // a percentage
+  bool mayStartEarly = false;
+};
+
 struct KernelCall {
   void* symbol = nullptr;  // as the program named the kernel
   Launch launch;
-  bool cooperative = false;
-  std::optional<int> priority;  // instead of the stream's
+  LaunchAttributes attributes;
 };
 
 // Rows of bytes, in slices.

@@ -7,9 +7,10 @@
 namespace ptxplus::runtime {
 namespace {
 
-KernelCall kernelCall(const void* function, dim3 grid, dim3 block, void** arguments, size_t sharedBytes) {
+KernelCall kernelCall(const void* function, dim3 grid, dim3 block, void** arguments, size_t sharedBytes,
+                      const LaunchAttributes& attributes = {}) {
   const auto clamped = static_cast<unsigned>(std::min<size_t>(sharedBytes, UINT32_MAX));
-  return makeKernelCall({const_cast<void*>(function), grid, block, clamped, arguments, nullptr});
+  return makeKernelCall({const_cast<void*>(function), grid, block, clamped, arguments, nullptr}, attributes);
 }
 
 void setAttribute(Function& function, cudaFuncAttribute attribute, int value) {
@@ -26,7 +27,8 @@ void setAttribute(Function& function, cudaFuncAttribute attribute, int value) {
     case cudaFuncAttributeRequiredClusterWidth:
     case cudaFuncAttributeRequiredClusterHeight:
     case cudaFuncAttributeRequiredClusterDepth:
-      require(value >= 0 && kernel.cluster[0] == 0);
+      require(value >= 0);
+      require(kernel.cluster[0] == 0, cudaErrorNotPermitted);
       function.settings.cluster[attribute - cudaFuncAttributeRequiredClusterWidth] = value;
       return;
     case cudaFuncAttributeNonPortableClusterSizeAllowed:
@@ -56,12 +58,11 @@ EXPORT cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block,
 
 EXPORT cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
                                                size_t sharedBytes, cudaStream_t stream) {
+  LaunchAttributes attributes;
+  attributes.cooperative = true;
   return call([&] {
-    submitKernel(function, stream, [&] {
-      KernelCall launch = kernelCall(function, grid, block, arguments, sharedBytes);
-      makeCooperative(launch);
-      return launch;
-    });
+    submitKernel(function, stream,
+                 [&] { return kernelCall(function, grid, block, arguments, sharedBytes, attributes); });
   });
 }
 
@@ -69,9 +70,8 @@ EXPORT cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const v
   return call([&] {
     require(config != nullptr);
     submitKernel(function, config->stream, [&] {
-      KernelCall launch = kernelCall(function, config->gridDim, config->blockDim, arguments, config->dynamicSmemBytes);
-      applyAttributes(launch, config->attrs, config->numAttrs);
-      return launch;
+      return kernelCall(function, config->gridDim, config->blockDim, arguments, config->dynamicSmemBytes,
+                        launchAttributes(config->attrs, config->numAttrs));
     });
   });
 }
@@ -203,11 +203,9 @@ EXPORT cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* sym
     launch.grid = {at(config).gridDim.x, config->gridDim.y, config->gridDim.z};
     launch.block = {config->blockDim.x, config->blockDim.y, config->blockDim.z};
     launch.dynamicSharedBytes = config->dynamicSmemBytes;
-    launch.blocksPerMultiprocessor = residentBlocks(functionOf(symbol), *config);
     at(clusters) = 0;
-    if (launch.blocksPerMultiprocessor == 0) return;
-    setCluster(asked, std::nullopt);
-    applyAttributes(asked, config->attrs, config->numAttrs);
+    if (residentBlocks(functionOf(symbol), *config) == 0) return;
+    setAttributes(asked, launchAttributes(config->attrs, config->numAttrs));
     require(launch.hasExplicitCluster, cudaErrorInvalidClusterSize);
     *clusters = static_cast<int>(uint64_t{launch.blocksPerMultiprocessor} * gpu().properties.multiprocessors /
                                  launch.cluster.count());

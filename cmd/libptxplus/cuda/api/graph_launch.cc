@@ -1,5 +1,6 @@
 // Executable graphs.
 #include "cuda/api/declarations.h"
+#include "cuda/launches.h"
 #include "cuda/transfers.h"
 
 namespace ptxplus::runtime {
@@ -16,13 +17,14 @@ cudaGraphExec_t makeExecutable(cudaGraph_t handle, uint64_t flags) {
   return gpu().resources.executables.add(executable);
 }
 
-// The program may have freed memory since the nodes were made, so a launch checks them again before it queues any.
-void checkMemory(const Graph& graph) {
+// Comes before any node is queued. The program may have freed memory since the nodes were made.
+void checkNodes(const Graph& graph) {
   for (const auto& [id, node] : graph.nodes) {
     if (!node->enabled) continue;
+    if (const auto* kernel = std::get_if<KernelCall>(&node->work)) requireClusterShape(*kernel);
     if (const auto* copy = std::get_if<Copy>(&node->work)) makeCopy(copy->request);
     if (const auto* fill = std::get_if<Fill>(&node->work)) makeFill(fill->slice, fill->depth, fill->slicePitch);
-    if (const auto* child = std::get_if<ChildGraph>(&node->work)) checkMemory(*child->graph);
+    if (const auto* child = std::get_if<ChildGraph>(&node->work)) checkNodes(*child->graph);
   }
 }
 
@@ -55,7 +57,8 @@ std::vector<Ticket> enqueueNodes(const Graph& graph, const Ticket& start, const 
       before = enqueueNodes(*child->graph, queue.add(Marker{}, before), stream, flags);
     }
     auto* kernel = std::get_if<KernelCall>(&work);
-    if (kernel != nullptr && (flags & cudaGraphInstantiateFlagUseNodePriority) == 0) kernel->priority.reset();
+    if (kernel != nullptr && (flags & cudaGraphInstantiateFlagUseNodePriority) == 0)
+      kernel->attributes.priority.reset();
 
     const Ticket ticket = queue.add(std::move(work), before, stream.id, stream.priority);
     if (const auto* recorded = std::get_if<RecordEvent>(&node->work)) {
@@ -135,7 +138,7 @@ EXPORT cudaError_t cudaGraphLaunch(cudaGraphExec_t handle, cudaStream_t streamHa
     Context& context = gpu();
     Executable& executable = context.resources.executables[handle];
     Stream& stream = context.streams[streamHandle];
-    checkMemory(*executable.graph);
+    checkNodes(*executable.graph);
     // An executable graph runs only once at a time.
     const Ticket start = context.streams.enqueue(stream, Marker{}, {executable.lastLaunch});
     trackAllocations(executable);

@@ -1,6 +1,5 @@
 // Adding each kind of node to a graph, and reading and changing its parameters there or in an executable graph.
 #include "cuda/api/declarations.h"
-#include "cuda/clusters.h"
 #include "cuda/launches.h"
 #include "cuda/transfers.h"
 
@@ -25,12 +24,7 @@ void addNode(cudaGraphNode_t* node, cudaGraph_t handle, const cudaGraphNode_t* d
 void replaceWork(Node& node, Work work) {
   require(node.work.index() == work.index());
   if (auto* kernel = std::get_if<KernelCall>(&work)) {
-    const auto& previous = std::get<KernelCall>(node.work);
-    if (previous.cooperative) makeCooperative(*kernel);
-    if (previous.launch.hasExplicitCluster && !kernel->launch.hasExplicitCluster) {
-      setCluster(*kernel, previous.launch.cluster);
-    }
-    kernel->priority = previous.priority;
+    setAttributes(*kernel, std::get<KernelCall>(node.work).attributes);
   }
   node.work = std::move(work);
 }
@@ -125,7 +119,10 @@ Work changedWork(cudaGraphNode_t node, cudaGraphNodeParams* parameters) {
 }
 
 void setKernelAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID id, const cudaKernelNodeAttrValue& value) {
-  applyAttribute(workOf<KernelCall>(node), id, value);
+  auto& kernel = workOf<KernelCall>(node);
+  LaunchAttributes attributes = kernel.attributes;
+  changeAttribute(attributes, id, value);
+  setAttributes(kernel, attributes);
   nodeOf(node).attributes[id] = value;
 }
 
@@ -392,23 +389,22 @@ EXPORT cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaKer
     const auto& kernel = workOf<KernelCall>(node);
     const auto& attributes = nodeOf(node).attributes;
     at(value) = attributes.count(id) != 0 ? attributes.at(id) : cudaKernelNodeAttrValue{};
-    if (id == cudaLaunchAttributeCooperative) value->cooperative = kernel.cooperative ? 1 : 0;
+    if (id == cudaLaunchAttributeCooperative) value->cooperative = kernel.attributes.cooperative ? 1 : 0;
     if (id == cudaLaunchAttributeClusterDimension && kernel.launch.hasExplicitCluster) {
       value->clusterDim = {kernel.launch.cluster.x, kernel.launch.cluster.y, kernel.launch.cluster.z};
     }
-    if (id == cudaLaunchAttributePriority) value->priority = kernel.priority.value_or(kLeastPriority);
+    if (id == cudaLaunchAttributePriority) value->priority = kernel.attributes.priority.value_or(kLeastPriority);
   });
 }
 
 // CUDA 12's header names the two the other way round. The driver's, and CUDA 13's, have this order.
 EXPORT cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t to, cudaGraphNode_t from) {
   return call([&] {
-    const auto& source = workOf<KernelCall>(from);
+    LaunchAttributes attributes = workOf<KernelCall>(from).attributes;
     auto& target = workOf<KernelCall>(to);
-    if (source.cooperative) makeCooperative(target);
-    if (source.launch.hasExplicitCluster) setCluster(target, source.launch.cluster);
-    target.cooperative = source.cooperative;
-    target.priority = source.priority;
+    // This one concerns the node's edges, which are not copied.
+    attributes.mayStartEarly = target.attributes.mayStartEarly;
+    setAttributes(target, attributes);
     nodeOf(to).attributes = nodeOf(from).attributes;
   });
 }

@@ -138,14 +138,11 @@ EXPORT CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction functi
   return callAfterInit([&] {
     const CUlaunchConfig& c = at(config);
     submitKernel(function, c.hStream, [&] {
-      KernelCall launch = makeKernelCall({function,
-                                          {c.gridDimX, c.gridDimY, c.gridDimZ},
-                                          {c.blockDimX, c.blockDimY, c.blockDimZ},
-                                          c.sharedMemBytes,
-                                          arguments,
-                                          extra});
-      applyAttributes(launch, reinterpret_cast<const cudaLaunchAttribute*>(c.attrs), c.numAttrs);
-      return launch;
+      const dim3 grid(c.gridDimX, c.gridDimY, c.gridDimZ);
+      const dim3 block(c.blockDimX, c.blockDimY, c.blockDimZ);
+      const auto* attributes = reinterpret_cast<const cudaLaunchAttribute*>(c.attrs);
+      return makeKernelCall({function, grid, block, c.sharedMemBytes, arguments, extra},
+                            launchAttributes(attributes, c.numAttrs));
     });
   });
 }

@@ -16,6 +16,7 @@ TEST(clustersDivideTheGridAndFitTheGpu) {
   EQUAL(launch(16), cudaErrorInvalidClusterSize);
   OK(cudaFuncSetAttribute(&fake::bounded, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
   OK(launch(16));
+  EQUAL(cudaFuncSetAttribute(&fake::paired, cudaFuncAttributeRequiredClusterWidth, 4), cudaErrorNotPermitted);
   OK(cudaDeviceSynchronize());
   EQUAL(fake::started.at(0).launch.cluster.x, 16);
 

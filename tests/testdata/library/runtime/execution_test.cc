@@ -134,6 +134,18 @@ TEST(cooperativeLaunchesMustFit) {
   EQUAL(startCycles().size(), 2);
 }
 
+TEST(theOrderOfALaunchsAttributesDoesNotMatter) {
+  fake::properties.carveOuts = {16 << 10, 100 << 10};
+  // A carve-out of 0 per cent holds three blocks on each of four multiprocessors.
+  const auto preferredCarveOut = static_cast<cudaLaunchAttributeID>(14);
+  cudaLaunchAttribute attributes[] = {{cudaLaunchAttributeCooperative}, {preferredCarveOut}};
+  attributes[0].val.cooperative = 1;
+  const cudaLaunchConfig_t config = {13, 32, 0, nullptr, attributes, 2};
+  EQUAL(cudaLaunchKernelExC(&config, &fake::heavy, nullptr), cudaErrorCooperativeLaunchTooLarge);
+  std::swap(attributes[0], attributes[1]);
+  EQUAL(cudaLaunchKernelExC(&config, &fake::heavy, nullptr), cudaErrorCooperativeLaunchTooLarge);
+}
+
 TEST(streamsOverlapButForTheLegacyOne) {
   int* numbers = deviceInts(2);
   cudaStream_t first = newStream();

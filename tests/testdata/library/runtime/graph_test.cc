@@ -160,6 +160,46 @@ TEST(kernelNodesCanBeChanged) {
   EQUAL(value.cooperative, 1);
 }
 
+TEST(aKernelNodeKeepsAndPassesOnItsCarveOut) {
+  fake::properties.carveOuts = {16 << 10, 100 << 10};
+  cudaGraph_t graph = newGraph();
+  const cudaKernelNodeParams heavy = {&fake::heavy, 1, 32};
+  cudaGraphNode_t first, second;
+  OK(cudaGraphAddKernelNode(&first, graph, nullptr, 0, &heavy));
+  OK(cudaGraphAddKernelNode(&second, graph, &first, 1, &heavy));
+  const auto preferredCarveOut = static_cast<cudaKernelNodeAttrID>(14);
+  const cudaKernelNodeAttrValue least = {};
+  OK(cudaGraphKernelNodeSetAttribute(first, preferredCarveOut, &least));
+  OK(cudaGraphKernelNodeCopyAttributes(second, first));
+  OK(cudaGraphKernelNodeSetParams(first, &heavy));
+  run(instantiated(graph));
+  // Three blocks of 4 + 1 KiB fit in 16.
+  EQUAL(fake::started.at(0).launch.blocksPerMultiprocessor, 3);
+  EQUAL(fake::started.at(1).launch.blocksPerMultiprocessor, 3);
+}
+
+TEST(aKernelNodesClustersComeFromItsAttributeOrItsCode) {
+  fake::properties.arch = 90;
+  cudaGraph_t graph = newGraph();
+  cudaKernelNodeParams kernel = {&fake::paired, 4, 32};
+  cudaGraphNode_t node;
+  OK(cudaGraphAddKernelNode(&node, graph, nullptr, 0, &kernel));
+  kernel.func = &fake::bounded;
+  OK(cudaGraphKernelNodeSetParams(node, &kernel));
+  run(instantiated(graph));
+  EQUAL(fake::started.at(0).launch.cluster.x, 1);
+
+  kernel.func = &fake::clustered;
+  OK(cudaGraphKernelNodeSetParams(node, &kernel));
+  EQUAL(cudaGraphLaunch(instantiated(graph), nullptr), cudaErrorInvalidClusterSize);
+  cudaKernelNodeAttrValue shape = {};
+  shape.clusterDim = {4, 1, 1};
+  OK(cudaGraphKernelNodeSetAttribute(node, cudaKernelNodeAttributeClusterDimension, &shape));
+  OK(cudaGraphKernelNodeSetParams(node, &kernel));
+  run(instantiated(graph));
+  EQUAL(fake::started.at(1).launch.cluster.x, 4);
+}
+
 TEST(copyNodesCanBeChanged) {
   Ints host = {1, 2, 3, 4};
   int* device = deviceInts();

@@ -46,11 +46,13 @@ extern std::vector<std::string> failures;
 
 // The one module, as PTX, and the host's symbols of its kernels and variables.
 extern const char image[];
-extern char append;   // (int* p, int digit): *p = *p * 10 + digit
-extern char act;      // (Action* action)
-extern char spin;     // (int* flag): runs until the flag is set
-extern char heavy;    // (): 128 registers and 4096 bytes of shared memory
-extern char bounded;  // (): at most 64 threads
+extern char append;     // (int* p, int digit): *p = *p * 10 + digit
+extern char act;        // (Action* action)
+extern char spin;       // (int* flag): runs until the flag is set
+extern char heavy;      // (): 128 registers and 4096 bytes of shared memory
+extern char bounded;    // (): at most 64 threads
+extern char paired;     // (): compiled for clusters of two blocks
+extern char clustered;  // (): the launch has to give its clusters a shape
 extern char refused;
 extern char absent;
 extern int counter;  // starts as 9
