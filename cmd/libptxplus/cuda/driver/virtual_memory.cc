@@ -48,6 +48,8 @@ struct VirtualMemory {
   std::map<uint64_t, uint64_t> reservations;              // sizes, by start
   std::map<uint64_t, std::shared_ptr<Storage>> mappings;  // by start
   RangeSet mapped;
+  // Only cuMemGetAccess looks at this, since a kernel may write whatever it may read.
+  RangeSet readOnly;
 };
 
 VirtualMemory& virtualMemory() {
@@ -78,6 +80,24 @@ bool hasMapping(Range range) {
 void requireOwnDevice(const CUmemLocation& location) {
   if (location.type != CU_MEM_LOCATION_TYPE_DEVICE) unsupported("virtual memory that is not the GPU's");
   requireDevice(location.id);
+}
+
+void setAccess(Range range, CUmemAccess_flags flags) {
+  require(flags == CU_MEM_ACCESS_FLAGS_PROT_NONE || flags == CU_MEM_ACCESS_FLAGS_PROT_READ ||
+          flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+  // Work that a GPU would have done by now may still be queued.
+  if (flags == CU_MEM_ACCESS_FLAGS_PROT_NONE) gpu().queue.waitForAll();
+  gpu().memory.setAccessible(range, flags != CU_MEM_ACCESS_FLAGS_PROT_NONE);
+  virtualMemory().readOnly.remove(range);
+  if (flags != CU_MEM_ACCESS_FLAGS_PROT_READ) return;
+  warnOnce("virtual memory is not protected against writing");
+  virtualMemory().readOnly.add(range);
+}
+
+CUmemAccess_flags accessAt(uint64_t address) {
+  if (gpu().memory.find(address) == nullptr) return CU_MEM_ACCESS_FLAGS_PROT_NONE;
+  const bool isReadOnly = virtualMemory().readOnly.holds({address, 1});
+  return isReadOnly ? CU_MEM_ACCESS_FLAGS_PROT_READ : CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
 }
 
 }  // namespace
@@ -173,6 +193,7 @@ EXPORT CUresult cuMemUnmap(CUdeviceptr address, size_t bytes) {
     munmap(pointerTo(address), bytes);
     all.mappings.erase(all.mappings.find(address), all.mappings.lower_bound(end));
     all.mapped.remove({address, bytes});
+    all.readOnly.remove({address, bytes});
   });
 }
 
@@ -182,7 +203,7 @@ EXPORT CUresult cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAcc
     require(access != nullptr && count != 0 && virtualMemory().mapped.holds({address, bytes}));
     for (size_t i = 0; i < count; i++) {
       requireOwnDevice(access[i].location);
-      gpu().memory.setAccessible({address, bytes}, access[i].flags != CU_MEM_ACCESS_FLAGS_PROT_NONE);
+      setAccess({address, bytes}, access[i].flags);
     }
   });
 }
@@ -191,8 +212,7 @@ EXPORT CUresult cuMemGetAccess(unsigned long long* flags, const CUmemLocation* l
   return callAfterInit([&] {
     requireOwnDevice(at(location));
     require(virtualMemory().mapped.holds({address, 1}));
-    at(flags) =
-        gpu().memory.find(address) != nullptr ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_NONE;
+    at(flags) = accessAt(address);
   });
 }
 

@@ -488,6 +488,16 @@ TEST(storageKeepsItsBytesAtAnyAddress) {
   OK(cuMemRetainAllocationHandle(&storage, seam));
   OK(cuMemGetAllocationPropertiesFromHandle(&properties, storage));
   TRUE(flags == access.flags && properties.type == CU_MEM_ALLOCATION_TYPE_PINNED);
+  const CUmemAccessDesc reading = {properties.location, CU_MEM_ACCESS_FLAGS_PROT_READ};
+  OK(cuMemSetAccess(start, page, &reading, 1));
+  OK(cuMemGetAccess(&flags, &properties.location, start));
+  EQUAL(flags, CU_MEM_ACCESS_FLAGS_PROT_READ);
+  const CUmemAccessDesc none = {properties.location, CU_MEM_ACCESS_FLAGS_PROT_NONE};
+  OK(append(seam, 5));
+  OK(cuMemSetAccess(start + page, page, &none, 1));
+  EQUAL(fetch(reinterpret_cast<int*>(start)), 5);
+  OK(cuMemSetAccess(start + page, page, &access, 1));
+
   INVALID(cuMemAddressFree(start, 3 * page));
   OK(cuMemUnmap(start, page));
   TRUE(fake::host->mapping(start).size == 0 && fake::host->mapping(start + page).size != 0);
