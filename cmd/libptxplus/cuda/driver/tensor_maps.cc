@@ -9,6 +9,7 @@ namespace {
 
 constexpr unsigned kChunkBytes = 16;
 constexpr unsigned kLongestBoxSide = 256;
+constexpr unsigned kLongestStep = 8;
 
 void setAddress(TensorMap& map, const void* address) {
   map.address = addressOf(address);
@@ -47,7 +48,8 @@ void setAxes(TensorMap& map, const Tensor& tensor) {
   require(tensor.axes >= 1 && tensor.axes <= kTensorAxes && tensor.sizes != nullptr && tensor.steps != nullptr);
   map.lastAxis = tensor.axes - 1;
   for (unsigned axis = 0; axis < tensor.axes; axis++) {
-    require(tensor.sizes[axis] - 1 <= UINT32_MAX && tensor.steps[axis] - 1 < 8);
+    // A size or a step of 0 wraps around, and so is refused too.
+    require(tensor.sizes[axis] - 1 <= UINT32_MAX && tensor.steps[axis] - 1 < kLongestStep);
     map.lastInTensor[axis] = tensor.sizes[axis] - 1;
     map.steps |= (tensor.steps[axis] - 1) << 3 * axis;
   }
@@ -65,9 +67,11 @@ TensorMap describe(const Tensor& tensor) {
   setAddress(map, tensor.address);
   setElement(map, tensor.type);
   setAxes(map, tensor);
-  require(static_cast<unsigned>(tensor.interleave) <= CU_TENSOR_MAP_INTERLEAVE_32B &&
-          static_cast<unsigned>(tensor.swizzle) < kSwizzles &&
-          static_cast<unsigned>(tensor.promotion) <= CU_TENSOR_MAP_L2_PROMOTION_L2_256B);
+  require(map.countsNibbles == 0 || tensor.sizes[0] % 2 == 0);
+  require(static_cast<unsigned>(tensor.interleave) <= CU_TENSOR_MAP_INTERLEAVE_32B);
+  require(static_cast<unsigned>(tensor.swizzle) < kSwizzles);
+  require(static_cast<unsigned>(tensor.promotion) <= CU_TENSOR_MAP_L2_PROMOTION_L2_256B);
+  require(static_cast<unsigned>(tensor.fill) <= CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA);
   if (tensor.interleave != CU_TENSOR_MAP_INTERLEAVE_NONE) unsupported("an interleaved tensor map");
   if (tensor.swizzle > CU_TENSOR_MAP_SWIZZLE_128B) unsupported("a swizzle of chunks of more than 16 bytes");
   map.swizzle = tensor.swizzle;

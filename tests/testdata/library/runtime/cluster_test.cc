@@ -57,6 +57,14 @@ TEST(tensorMapsAreChecked) {
   EQUAL(map.opaque[0], reinterpret_cast<uint64_t>(tensor + 4));
   INVALID(cuTensorMapReplaceAddress(&map, tensor + 2));
 
+  const auto nibbles = [&](cuuint64_t count) {
+    const auto type = static_cast<CUtensorMapDataType>(13);  // CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B
+    const cuuint32_t box = 32;
+    return cuTensorMapEncodeTiled(&map, type, 1, tensor, &count, nullptr, &box, steps, {}, {}, {}, {});
+  };
+  OK(nibbles(34));
+  INVALID(nibbles(33));
+
   const auto pixels = [&](int lower, int upper) {
     const cuuint64_t strides[] = {64, 512};
     return cuTensorMapEncodeIm2col(&map, CU_TENSOR_MAP_DATA_TYPE_INT32, 3, tensor, sizes, strides, &lower, &upper, 16,
