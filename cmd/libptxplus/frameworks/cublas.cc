@@ -49,7 +49,8 @@ Product productOn(const Handle& handle, cudaDataType type, const void* alpha, co
 int timesVector(Handle* handle, cudaDataType type, int transposes, int rows, int columns, const void* alpha,
                 const void* a, int leading, const void* x, int xIncrement, const void* beta, void* y, int yIncrement) {
   if (handle == nullptr) return notInitialized;
-  if (leading < std::max(rows, 1) || xIncrement == 0 || yIncrement == 0) return invalidValue;
+  if (!isOperation(transposes) || leading < std::max(rows, 1) || xIncrement == 0 || yIncrement == 0)
+    return invalidValue;
   if (rows == 0 || columns == 0) return success;
   Product p = productOn(*handle, type, alpha, beta);
   p.m = transposes != 0 ? columns : rows;
@@ -119,6 +120,7 @@ EXPORT int cublasGemmStridedBatchedEx(Handle* handle, int transposesA, int trans
                                       long long strideB, const void* beta, void* c, cudaDataType typeC, int leadingC,
                                       long long strideC, int batch, int computeType, int /*algorithm*/) {
   if (handle == nullptr) return notInitialized;
+  if (!isOperation(transposesA) || !isOperation(transposesB)) return invalidValue;
   if (leadingA < (transposesA != 0 ? k : m) || leadingB < (transposesB != 0 ? n : k) || leadingC < m) {
     return invalidValue;
   }
@@ -155,6 +157,7 @@ EXPORT int cublasDotEx(Handle* handle, int length, const void* x, cudaDataType t
                        cudaDataType typeY, int yIncrement, void* result, cudaDataType resultType,
                        cudaDataType /*sums*/) {
   if (handle == nullptr) return notInitialized;
+  if (result == nullptr) return invalidValue;
   if (typeX != typeY) return refuse("cuBLAS's product of these types");
   constexpr double kZero = 0;
   constexpr double kOne = 1;

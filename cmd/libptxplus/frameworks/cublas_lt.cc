@@ -22,7 +22,8 @@ enum ProductAttribute {
   kPointerMode,
   kTransposesA,
   kTransposesB,
-  kEpilogue = 7,
+  kFillMode = 6,
+  kEpilogue,
   kBias,
   kBiasBatchStride = 10,
   kMultiprocessors = 15,
@@ -62,15 +63,42 @@ bool isPlain(const Description* layout) {
   return (*layout)[kOrder] <= 1 && std::all_of(layout->attributes.begin(), layout->attributes.end(), isKnown);
 }
 
-bool isSupplied(const Description& how, const Description& result) {
-  for (const auto& [attribute, value] : how.attributes) {
-    const bool isRead =
-        attribute <= kTransposesB || attribute == kEpilogue || attribute == kBias || attribute == kBiasBatchStride;
-    const bool isHint = attribute == kMultiprocessors || attribute == kFastSums;
-    const bool isUsual = attribute == kBiasType ? value == typeOf(result) || value == UINT32_MAX : value == 0;
-    if (!isRead && !isHint && !isUsual) return false;
+// Whether we honour an attribute of a product, or may ignore it with this value.
+bool isSupplied(int attribute, int64_t value, cudaDataType results) {
+  constexpr int64_t kFullMatrix = 2;
+  constexpr int64_t kUnstatedType = UINT32_MAX;
+  switch (attribute) {
+    case kComputeType:
+    case kScaleType:
+    case kTransposesA:
+    case kTransposesB:
+    case kBias:
+    case kBiasBatchStride:
+    case kMultiprocessors:
+    case kFastSums:
+      return true;
+    case kPointerMode:
+      return value <= 1;
+    case kFillMode:
+      return value == kFullMatrix;
+    case kEpilogue:
+      return (value & ~(kPlain | kRelu | kAddsBias | kGelu)) == 0;
+    case kBiasType:
+      return value == results || value == kUnstatedType;
+    default:
+      return value == 0;
   }
-  return how[kPointerMode] <= 1 && (how[kEpilogue] & ~(kPlain | kRelu | kAddsBias | kGelu)) == 0;
+}
+
+bool isSupplied(const Description& how, cudaDataType results) {
+  const auto suits = [results](const auto& entry) { return isSupplied(entry.first, entry.second, results); };
+  return std::all_of(how.attributes.begin(), how.attributes.end(), suits);
+}
+
+// Whether a matrix has this shape, once it has been transposed.
+bool hasShape(const Description& layout, bool transposes, int64_t rows, int64_t columns) {
+  if (transposes) std::swap(rows, columns);
+  return layout[kRows] == rows && layout[kColumns] == columns;
 }
 
 }  // namespace
@@ -114,13 +142,15 @@ EXPORT int cublasLtMatmul(void* /*handle*/, const Description* description, cons
                           const void* c, const Description* layoutC, void* d, const Description* layoutD,
                           const void* /*algorithm*/, void* /*workspace*/, size_t /*workspaceBytes*/,
                           cudaStream_t stream) {
-  const std::array layouts = {layoutA, layoutB, layoutC != nullptr ? layoutC : layoutD, layoutD};
+  if (layoutC == nullptr) layoutC = layoutD;
+  const std::array layouts = {layoutA, layoutB, layoutC, layoutD};
   if (description == nullptr || std::count(layouts.begin(), layouts.end(), nullptr) != 0) return invalidValue;
   const Description& how = *description;
-  const bool typesAgree = typeOf(*layoutA) == typeOf(*layoutB) && typeOf(*layouts[2]) == typeOf(*layoutD);
-  if (!typesAgree || !isSupplied(how, *layoutD) || !std::all_of(layouts.begin(), layouts.end(), isPlain)) {
+  const bool typesAgree = typeOf(*layoutA) == typeOf(*layoutB) && typeOf(*layoutC) == typeOf(*layoutD);
+  if (!typesAgree || !isSupplied(how, typeOf(*layoutD)) || !std::all_of(layouts.begin(), layouts.end(), isPlain)) {
     return refuse("cublasLtMatmul with these types, layouts or attributes");
   }
+  if (!isOperation(how[kTransposesA]) || !isOperation(how[kTransposesB])) return invalidValue;
   const bool transposesA = how[kTransposesA] != 0;
   const bool transposesB = how[kTransposesB] != 0;
   Product p;
@@ -128,18 +158,18 @@ EXPORT int cublasLtMatmul(void* /*handle*/, const Description* description, cons
   p.n = (*layoutD)[kColumns];
   p.k = (*layoutA)[transposesA ? kRows : kColumns];
   p.batch = (*layoutD)[kBatch];
-  const bool shapesAgree = (*layoutA)[transposesA ? kColumns : kRows] == p.m &&
-                           (*layoutB)[transposesB ? kRows : kColumns] == p.n &&
-                           (*layoutB)[transposesB ? kColumns : kRows] == p.k;
+  const bool shapesAgree = hasShape(*layoutA, transposesA, p.m, p.k) && hasShape(*layoutB, transposesB, p.k, p.n) &&
+                           hasShape(*layoutC, false, p.m, p.n);
   if (!shapesAgree) return invalidValue;
   p.a = matrixAt(a, *layoutA).transposedIf(transposesA);
   p.b = matrixAt(b, *layoutB).transposedIf(transposesB);
-  p.c = matrixAt(c, *layouts[2]);
+  p.c = matrixAt(c, *layoutC);
   p.d = matrixAt(d, *layoutD);
   p.factors = typeOf(*layoutA);
   p.results = typeOf(*layoutD);
   p.scalars = static_cast<cudaDataType>(how[kScaleType]);
   if ((how[kEpilogue] & kAddsBias) != 0) {
+    if (how[kBias] == 0) return invalidValue;
     p.bias = inColumns(runtime::pointerTo(how[kBias]), p.results, 0, how[kBiasBatchStride]);
   }
   if ((how[kEpilogue] & kRelu) != 0) p.activation = Activation::relu;

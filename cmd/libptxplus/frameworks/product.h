@@ -34,6 +34,9 @@ struct Matrix {
   Matrix transposedIf(bool transposes) const { return transposes ? Matrix{address, across, down, inBatch} : *this; }
 };
 
+// Whether a cublasOperation_t is N, T or C. For real matrices, the last two both transpose.
+inline bool isOperation(int64_t operation) { return operation >= 0 && operation <= 2; }
+
 int64_t bytesOf(cudaDataType type);
 
 inline Matrix inColumns(const void* address, cudaDataType type, int64_t leading, int64_t inBatch = 0) {
