@@ -49,8 +49,8 @@ Product productOn(const Handle& handle, cudaDataType type, const void* alpha, co
 int timesVector(Handle* handle, cudaDataType type, int transposes, int rows, int columns, const void* alpha,
                 const void* a, int leading, const void* x, int xIncrement, const void* beta, void* y, int yIncrement) {
   if (handle == nullptr) return notInitialized;
-  if (!isOperation(transposes) || leading < std::max(rows, 1) || xIncrement == 0 || yIncrement == 0)
-    return invalidValue;
+  if (!isOperation(transposes)) return invalidValue;
+  if (leading < std::max(rows, 1) || xIncrement == 0 || yIncrement == 0) return invalidValue;
   if (rows == 0 || columns == 0) return success;
   Product p = productOn(*handle, type, alpha, beta);
   p.m = transposes != 0 ? columns : rows;
