@@ -7,18 +7,24 @@
 
 #include <algorithm>
 #include <array>
-#include <tuple>
 
 #include "cuda/base.h"
 
 namespace ptxplus::blas {
 
-enum Status : int { success = 0, invalidValue = 7, executionFailed = 13, notSupported = 15 };
+enum Status : int {
+  success = 0,
+  notInitialized = 1,
+  invalidValue = 7,
+  mappingError = 11,
+  executionFailed = 13,
+  notSupported = 15
+};
 
 // Says that something is not supplied, and makes the run fail when the program has ended.
 [[gnu::visibility("default")]] int refuse(const char* what);
 
-// The kernel takes this as it is. The steps are in bytes.
+// The kernel takes this as an argument. The steps are the bytes to the next row, column and matrix.
 struct Matrix {
   const void* address = nullptr;
   int64_t down = 0;
@@ -27,6 +33,9 @@ struct Matrix {
 
   Matrix transposedIf(bool transposes) const { return transposes ? Matrix{address, across, down, inBatch} : *this; }
 };
+
+// Whether a cublasOperation_t is N, T or C. For real matrices, the last two both transpose.
+inline bool isOperation(int64_t operation) { return operation >= 0 && operation <= 2; }
 
 int64_t bytesOf(cudaDataType type);
 

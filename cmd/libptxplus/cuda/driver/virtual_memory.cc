@@ -36,7 +36,7 @@ class Storage {
   const uint64_t bytes;
   const uint64_t offset;
   const CUmemAllocationProp properties;
-  // Those that the program holds.
+  // How many times the program has yet to release it. A mapping keeps it beyond that.
   unsigned handles = 1;
 
  private:
@@ -45,10 +45,11 @@ class Storage {
 
 struct VirtualMemory {
   Handles<Storage, void*, cudaErrorInvalidValue> storage;
-  // These are by their starts.
-  std::map<uint64_t, uint64_t> reservations;
-  std::map<uint64_t, std::shared_ptr<Storage>> mappings;
+  std::map<uint64_t, uint64_t> reservations;              // sizes, by start
+  std::map<uint64_t, std::shared_ptr<Storage>> mappings;  // by start
   RangeSet mapped;
+  // Only cuMemGetAccess looks at this, since a kernel may write whatever it may read.
+  RangeSet readOnly;
 };
 
 VirtualMemory& virtualMemory() {
@@ -61,9 +62,11 @@ void requireGranules(uint64_t address, uint64_t bytes) { require(bytes != 0 && (
 bool isReserved(Range range) {
   const auto& reservations = virtualMemory().reservations;
   for (uint64_t address = range.start; address < endOf(range);) {
-    auto around = reservations.upper_bound(address);
-    if (around == reservations.begin() || (--around)->first + around->second <= address) return false;
-    address = around->first + around->second;
+    const auto next = reservations.upper_bound(address);
+    if (next == reservations.begin()) return false;
+    const auto [start, bytes] = *std::prev(next);
+    if (start + bytes <= address) return false;
+    address = start + bytes;
   }
   return true;
 }
@@ -77,6 +80,24 @@ bool hasMapping(Range range) {
 void requireOwnDevice(const CUmemLocation& location) {
   if (location.type != CU_MEM_LOCATION_TYPE_DEVICE) unsupported("virtual memory that is not the GPU's");
   requireDevice(location.id);
+}
+
+void setAccess(Range range, CUmemAccess_flags flags) {
+  require(flags == CU_MEM_ACCESS_FLAGS_PROT_NONE || flags == CU_MEM_ACCESS_FLAGS_PROT_READ ||
+          flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+  // Work that a GPU would have done by now may still be queued.
+  if (flags == CU_MEM_ACCESS_FLAGS_PROT_NONE) gpu().queue.waitForAll();
+  gpu().memory.setAccessible(range, flags != CU_MEM_ACCESS_FLAGS_PROT_NONE);
+  virtualMemory().readOnly.remove(range);
+  if (flags != CU_MEM_ACCESS_FLAGS_PROT_READ) return;
+  warnOnce("virtual memory is not protected against writing");
+  virtualMemory().readOnly.add(range);
+}
+
+CUmemAccess_flags accessAt(uint64_t address) {
+  if (gpu().memory.find(address) == nullptr) return CU_MEM_ACCESS_FLAGS_PROT_NONE;
+  const bool isReadOnly = virtualMemory().readOnly.holds({address, 1});
+  return isReadOnly ? CU_MEM_ACCESS_FLAGS_PROT_READ : CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
 }
 
 }  // namespace
@@ -123,7 +144,9 @@ EXPORT CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t bytes, 
 
 EXPORT CUresult cuMemRelease(CUmemGenericAllocationHandle handle) {
   return callAfterInit([&] {
-    if (--virtualMemory().storage[pointerTo(handle)].handles == 0) virtualMemory().storage.remove(pointerTo(handle));
+    Storage& storage = virtualMemory().storage[pointerTo(handle)];
+    storage.handles--;
+    if (storage.handles == 0) virtualMemory().storage.remove(&storage);
   });
 }
 
@@ -170,6 +193,7 @@ EXPORT CUresult cuMemUnmap(CUdeviceptr address, size_t bytes) {
     munmap(pointerTo(address), bytes);
     all.mappings.erase(all.mappings.find(address), all.mappings.lower_bound(end));
     all.mapped.remove({address, bytes});
+    all.readOnly.remove({address, bytes});
   });
 }
 
@@ -179,7 +203,7 @@ EXPORT CUresult cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAcc
     require(access != nullptr && count != 0 && virtualMemory().mapped.holds({address, bytes}));
     for (size_t i = 0; i < count; i++) {
       requireOwnDevice(access[i].location);
-      gpu().memory.setAccessible({address, bytes}, access[i].flags != CU_MEM_ACCESS_FLAGS_PROT_NONE);
+      setAccess({address, bytes}, access[i].flags);
     }
   });
 }
@@ -188,8 +212,7 @@ EXPORT CUresult cuMemGetAccess(unsigned long long* flags, const CUmemLocation* l
   return callAfterInit([&] {
     requireOwnDevice(at(location));
     require(virtualMemory().mapped.holds({address, 1}));
-    at(flags) =
-        gpu().memory.find(address) != nullptr ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_NONE;
+    at(flags) = accessAt(address);
   });
 }
 

@@ -16,6 +16,7 @@ TEST(clustersDivideTheGridAndFitTheGpu) {
   EQUAL(launch(16), cudaErrorInvalidClusterSize);
   OK(cudaFuncSetAttribute(&fake::bounded, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
   OK(launch(16));
+  EQUAL(cudaFuncSetAttribute(&fake::paired, cudaFuncAttributeRequiredClusterWidth, 4), cudaErrorNotPermitted);
   OK(cudaDeviceSynchronize());
   EQUAL(fake::started.at(0).launch.cluster.x, 16);
 
@@ -55,6 +56,14 @@ TEST(tensorMapsAreChecked) {
   OK(cuTensorMapReplaceAddress(&map, tensor + 4));
   EQUAL(map.opaque[0], reinterpret_cast<uint64_t>(tensor + 4));
   INVALID(cuTensorMapReplaceAddress(&map, tensor + 2));
+
+  const auto nibbles = [&](cuuint64_t count) {
+    const auto type = static_cast<CUtensorMapDataType>(13);  // CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B
+    const cuuint32_t box = 32;
+    return cuTensorMapEncodeTiled(&map, type, 1, tensor, &count, nullptr, &box, steps, {}, {}, {}, {});
+  };
+  OK(nibbles(34));
+  INVALID(nibbles(33));
 
   const auto pixels = [&](int lower, int upper) {
     const cuuint64_t strides[] = {64, 512};
