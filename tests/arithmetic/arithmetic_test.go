@@ -250,7 +250,9 @@ func fusedBatch(factor, result format, aligned int, a, b []uint64, c uint64) uin
 	terms, largest := []*big.Float{result.decode(c)}, exponentOf(result, c)
 	for k := range a {
 		terms = append(terms, nearest.product(factor.decode(a[k]), factor.decode(b[k])))
-		largest = max(largest, exponentOf(factor, a[k])+exponentOf(factor, b[k]))
+		if a[k]%factor.sign() != 0 && b[k]%factor.sign() != 0 {
+			largest = max(largest, exponentOf(factor, a[k])+exponentOf(factor, b[k]))
+		}
 	}
 	total := new(big.Float)
 	for _, term := range terms {

@@ -17,7 +17,7 @@ uint64_t roundTotal(const Accumulator& accumulator, double total) {
 }
 
 uint64_t addBatch(const Accumulator& accumulator, const Factor* a, const Factor* b, Factor c) {
-  int largest = c.exponent;
+  int largest = std::max(c.exponent, 1 - kF32.bias());
   for (unsigned k = 0; k < accumulator.batch; k++) largest = std::max(largest, a[k].exponent + b[k].exponent);
   if (largest > kExponentOfSpecials / 2) {
     for (unsigned k = 0; k < accumulator.batch; k++) c.value += a[k].value * b[k].value;

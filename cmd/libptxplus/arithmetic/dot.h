@@ -7,7 +7,8 @@
 
 namespace ptxplus::arithmetic {
 
-constexpr int kExponentOfZero = -126;
+// So low that a product with a zero never decides the alignment, however large the other factor is.
+constexpr int kExponentOfZero = -1024;
 
 // An element of a matrix, decoded once for all the products that it is in.
 struct Factor {
