@@ -28,3 +28,11 @@ func TestProductWithZerosKeepsTheAddend(t *testing.T) {
 		inEveryThread(code, [3]uint64{0, largest, addends}, addends),
 	})
 }
+
+// Each of the four tiny terms rounds the first sum up by one place. The lane's other sum is a NaN.
+func TestProductOfDoublesKeepsItsRoundingBesideNaN(t *testing.T) {
+	const code = "mma.m8n8k4.row.col.rp.f64.f64.f64.f64 " +
+		"{$r10,$r11,$r12,$r13}, {$r4,$r5}, {$r6,$r7}, {$r8,$r9,0x0,0x7ff80000}"
+	tiny, one := math.Float64bits(0x1p-60), math.Float64bits(1)
+	running.Verify(t, 90, []handwritten.Case{inEveryThread(code, [3]uint64{tiny, one, one}, one+4)})
+}

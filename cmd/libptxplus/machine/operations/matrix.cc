@@ -272,7 +272,7 @@ void multiplyDoublesExactly(Execution e, unsigned lane, Results& results) {
     for (unsigned k = 0; k < e.modifiers().product.depth; k++) {
       const uint64_t a = e.wide(kA + k / 4 * 2, holderOfDoubleA(lane, k));
       const uint64_t b = e.wide(kB + k / 4 * 2, holderOfDoubleB(lane, odd, k));
-      sum = fusedMultiplyAdd(arithmetic::kF64, a, b, sum);
+      sum = fusedMultiplyAdd(arithmetic::kF64, a, b, sum, modeOf(e.modifiers()));
     }
     results[2 * odd][lane] = sum;
     results[2 * odd + 1][lane] = sum >> 32;
