@@ -236,7 +236,7 @@ void loadSurface(Execution e) {
 
 void storeSurface(Execution e) {
   accessSurface(e, 0, [e](unsigned lane, uint8_t* bytes) {
-    if (!e.warp.block.grid.isReplay) std::memcpy(bytes, colorAt(e, 5, lane).data(), e.modifiers().access.bytes);
+    std::memcpy(bytes, colorAt(e, 5, lane).data(), e.modifiers().access.bytes);
   });
 }
 
