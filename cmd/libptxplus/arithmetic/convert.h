@@ -27,7 +27,7 @@ struct IntegerType {
 // Of the two formats, only f32 is ever flushed.
 uint64_t convert(Format to, Format from, uint64_t x, Mode mode = {});
 uint64_t fromInteger(Format to, __int128_t value, Mode mode = {});
-// It saturates. NaN gives 0, or only the type's top bit if either side has 64 bits.
+// It saturates. NaN gives 0, unless either type has 64 bits: then it gives the integer with only its top bit set.
 uint64_t toInteger(IntegerType to, Format from, uint64_t x, Mode mode = {});
 uint64_t roundToIntegral(Format format, uint64_t x, Mode mode = {});
 

@@ -6,7 +6,7 @@
 namespace ptxplus::arithmetic {
 namespace {
 
-// That of infinity and NaN. With any other added, it is still above those of finite products.
+// Stands for the exponent of infinity and NaN. With any other added, it is still above those of finite products.
 constexpr int kExponentOfSpecials = 1 << 20;
 
 uint64_t roundTotal(const Accumulator& accumulator, double total) {
@@ -25,11 +25,11 @@ uint64_t addBatch(const Accumulator& accumulator, const Factor* a, const Factor*
   }
 
   // A double holds each product exactly, and the conversion to an integer cuts it off.
-  const int unit = largest - accumulator.alignedBits;
-  const double scale = powerOfTwo(-unit);
+  const int lastPlace = largest - accumulator.alignedBits;
+  const double scale = powerOfTwo(-lastPlace);
   auto total = static_cast<int64_t>(c.value * scale);
   for (unsigned k = 0; k < accumulator.batch; k++) total += static_cast<int64_t>(a[k].value * b[k].value * scale);
-  return roundTotal(accumulator, static_cast<double>(total) * powerOfTwo(unit));
+  return roundTotal(accumulator, static_cast<double>(total) * powerOfTwo(lastPlace));
 }
 
 }  // namespace

@@ -26,8 +26,8 @@ uint64_t encodeMagnitude(Format format, const Number& number, Mode mode) {
 
 }  // namespace
 
-Wide roundedMultiple(const Number& number, int unit, Rounding rounding) {
-  const int dropped = unit - number.exponent;
+Wide roundedMultiple(const Number& number, int place, Rounding rounding) {
+  const int dropped = place - number.exponent;
   if (number.significand == 0) return 0;
   if (dropped <= 0) return number.significand << -dropped;
   if (dropped > 127) return pointsAwayFromZero(rounding, number.negative) ? 1 : 0;

@@ -97,8 +97,8 @@ inline int leadingBit(Wide x) {
   return high != 0 ? 127 - __builtin_clzll(high) : 63 - __builtin_clzll(static_cast<uint64_t>(x));
 }
 
-// How many times 2^unit a finite number's magnitude is, rounded. The significand and the answer must be below 2^127.
-Wide roundedMultiple(const Number& number, int unit, Rounding rounding);
+// How many times 2^place a finite number's magnitude is, rounded. The significand and the answer must be below 2^127.
+Wide roundedMultiple(const Number& number, int place, Rounding rounding);
 
 // Rounds a number once, and applies the rest of the mode.
 uint64_t encode(Format format, const Number& number, Mode mode = {});
@@ -114,7 +114,7 @@ To bitCast(From from) {
 // For an exponent that a normal double can have.
 inline double powerOfTwo(int exponent) { return bitCast<double>((exponent + kF64.bias()) * kF64.smallestNormal()); }
 
-// How much larger a double's exponent field is than a format's, in its place.
+// What to add to a format's exponent field, once it is where a double's is, to give it a double's bias.
 constexpr uint64_t exponentGap(Format format) { return (kF64.bias() - format.bias()) * kF64.smallestNormal(); }
 
 // Every format fits a double exactly.
@@ -130,7 +130,7 @@ inline double toDouble(Format format, uint64_t x) {
   return signedAs(bitCast<double>((magnitude << (kF64.fractionBits - format.fractionBits)) + exponentGap(format)));
 }
 
-// The same as encode. Most results are normal numbers, whose bits need only be shifted.
+// Rounds as encode does, but faster where the result is a normal number, whose bits need only be shifted.
 inline uint64_t fromDouble(Format format, double x, Mode mode = {}) {
   const auto bits = bitCast<uint64_t>(x);
   const int dropped = kF64.fractionBits - format.fractionBits;

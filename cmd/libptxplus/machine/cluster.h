@@ -24,7 +24,7 @@ class Cluster {
 
   // The barrier opens when every thread has arrived or exited.
   void openBarrierIfComplete();
-  // Its highest bit changes each time, as an mbarrier's does.
+  // Its kPhaseBit changes each time that the barrier opens, as an mbarrier's does.
   uint8_t barrierPhase = 0;
   // Counts the phases that this barrier and the mbarriers have ended.
   uint64_t endedPhases = 0;

@@ -30,7 +30,7 @@ struct Slot {
   const Operation* end = nullptr;
   // The slot that follows in the text, or null.
   const Slot* next = nullptr;
-  // The same two for the last slot of the run that starts here, and how many slots that run has.
+  // The `end` and the `next` of the last slot of the run that starts here, and how many slots that run has.
   const Operation* runEnd = nullptr;
   const Slot* afterRun = nullptr;
   uint32_t run = 0;

@@ -37,7 +37,7 @@ Convergence::Path& Convergence::separate(Mask lanes) {
 }
 
 // Lanes that leave a loop one by one wait at one address. As a single path, they keep the list short.
-void Convergence::joinItsLike(Path& waiting) {
+void Convergence::mergeWithTwin(Path& waiting) {
   for (Path& other : paths_) {
     if (&other == &waiting || other.slot != waiting.slot || other.tokens != waiting.tokens) continue;
     if (!waitsWith(other, waiting) || collectiveOf(other) != collectiveOf(waiting)) continue;
@@ -66,7 +66,7 @@ void Convergence::converge(Mask lanes, unsigned barrier, Mask members) {
   path.state = State::converging;
   path.barrier = barrier;
   path.members = members | lanes;
-  joinItsLike(path);
+  mergeWithTwin(path);
 }
 
 void Convergence::leave(Mask lanes, unsigned barrier) {
@@ -110,7 +110,7 @@ bool Convergence::pop(Mask lanes, wire::Token kind) {
   if (path.tokens == TokenStacks::kEmpty) return false;
   path.state = State::popping;
   path.slot = tokens_[path.tokens].target;
-  joinItsLike(path);
+  mergeWithTwin(path);
   return true;
 }
 

@@ -92,11 +92,11 @@ class Convergence {
     std::shared_ptr<Collective> next;
   };
 
-  // Makes the top path the last of paths_, and takes it back from there.
+  // stow makes the top path the last of paths_, and unstow takes the last from there.
   void stow();
   void unstow();
   Path& separate(Mask lanes);
-  void joinItsLike(Path& waiting);
+  void mergeWithTwin(Path& waiting);
   Collective* collectiveOf(const Path& path) const;
   void enterCollective(Path& path, const std::shared_ptr<Collective>& collective);
   bool waitsWith(const Path& a, const Path& b) const;

@@ -12,6 +12,9 @@ namespace {
 
 using wire::Route;
 
+constexpr uint32_t kBoxAlignment = 128;
+
+// Takes the block's rank off a shared address.
 uint32_t offsetOf(uint32_t address) { return address % (1U << kRankShift); }
 
 void roundToTf32(uint8_t* row, size_t bytes) {
@@ -36,9 +39,10 @@ Copier::Copier(Execution e, const wire::Modifiers& how, uint32_t swizzleSpan)
   record_.route = route_;
   record_.reduces = how.bulk.reduces;
   if (route_ == Route::prefetch) return;
-  const uint32_t alignment = how.bulk.axes != 0 ? 128 : kChunkBytes;
-  if (offset_ % alignment != 0)
+  const uint32_t alignment = how.bulk.axes != 0 ? kBoxAlignment : kChunkBytes;
+  if (offset_ % alignment != 0) {
     badAddress(FaultKind::misalignedAddress, lane_, "the misaligned shared address", offset_);
+  }
   if (route_ == Route::store) {
     blocks_ = {&warp_.block};
     return;
@@ -51,8 +55,11 @@ Copier::Copier(Execution e, const wire::Modifiers& how, uint32_t swizzleSpan)
     blocks_.push_back(&blockOfRank(warp_, dataRank, lane_));
     record_.barriers.push_back(sharedAt(blockOfRank(warp_, barrierRank, lane_), offsetOf(barrier), sizeof(uint64_t)));
   };
-  if (!how.bulk.multicasts) add(e.first(0) >> kRankShift, barrier >> kRankShift);
-  for (const unsigned rank : LanesOf{how.bulk.multicasts ? e.first(4) : 0}) add(rank, rank);
+  if (how.bulk.multicasts) {
+    for (const unsigned rank : LanesOf{e.first(4)}) add(rank, rank);
+  } else {
+    add(e.first(0) >> kRankShift, barrier >> kRankShift);
+  }
 }
 
 uint8_t* Copier::sharedAt(Block& block, uint32_t offset, uint32_t bytes) const {
@@ -89,7 +96,7 @@ void Copier::write(Range other, const uint8_t* from) {
   eachGlobalPiece(other, [&](uint8_t* piece, size_t done, size_t bytes) { put(piece, from + done, bytes); });
 }
 
-// Each element is combined apart, since a row may end in half a word.
+// A reduction combines each element in a word of its own, since a row of halves may end in the middle of a word.
 void Copier::put(uint8_t* to, const uint8_t* from, size_t bytes) const {
   if (!how_.bulk.reduces) {
     std::memcpy(to, from, bytes);

@@ -15,9 +15,10 @@ class Copier {
   // says how a reduction combines its elements.
   Copier(Execution e, const wire::Modifiers& how, uint32_t swizzleSpan);
 
-  // Copies the next bytes of shared memory. Only those from `skipped` on, and as many as the range has, are in the
-  // other memory. A load gives zeros for the rest.
+  // Copies the next `bytes` of shared memory. `other` is where the part from `skipped` on lies in the other memory. A
+  // load fills the rest of the row with zeros, and a store leaves it out.
   void copyRow(uint32_t bytes, uint32_t skipped, Range other);
+  // Tells the barriers, or in a timed run leaves that to the timing model.
   void finish();
 
  private:
@@ -33,8 +34,9 @@ class Copier {
   const wire::Modifiers& how_;
   const wire::Route route_;
   const uint32_t swizzleSpan_;
-  // The blocks whose shared memory it fills, or for a store the one that it reads, and how far it has come there.
+  // The blocks whose shared memory it fills, or for a store the one that it reads.
   std::vector<Block*> blocks_;
+  // Where the next row starts in each of them.
   uint32_t offset_;
   BulkCopy record_;
 };

@@ -34,7 +34,7 @@ class alignas(64) Executor {
   uint64_t clockOffset = 0;
   // What the last step did.
   Issue issue;
-  // Null unless the grid leaves them.
+  // Null unless the grid leaves footprints.
   std::unique_ptr<Footprint> footprint;
 
   Bound& bind(const Function& function);
@@ -67,7 +67,7 @@ class alignas(64) Executor {
   }
   // Applies the updates of an atomic whose result is not used, now or in its turn.
   void reduce(const wire::Modifiers& how, Update* updates, size_t count);
-  // Holds all that is still to change so, which the block must not see or overwrite before its turn.
+  // Covers the words that deferred updates will change. The block must not read or write those before its turn.
   Range deferredReach() const { return deferred_.reach(); }
   // Whether it has ever had to wait for its turn.
   bool hasWaited = false;
@@ -83,7 +83,7 @@ class alignas(64) Executor {
   Deferred deferred_;
   Order* order_ = nullptr;
   uint32_t turn_ = 0;
-  // By the functions' numbers, and null where it has not been.
+  // By the functions' numbers, and null for a function that it has not entered.
   std::vector<std::unique_ptr<Bound>> bound_;
   const Image* image_ = nullptr;
   uint32_t imageHandle_ = 0;

@@ -41,7 +41,8 @@ class Footprint {
   // Unless the snapshot is null, it gets each page before that is first written.
   explicit Footprint(Snapshot* snapshot) : snapshot_(snapshot) {}
 
-  // A block begins its turn, beside so many others. Together they advance the launch that many times as fast.
+  // A block begins its turn. On a GPU the round's `turns` would run side by side, so each instruction of this block
+  // advances the launch by that many.
   void beginTurn(uint64_t launchInstructions, uint64_t ownInstructions, uint64_t turns, unsigned multiprocessor);
   // One access of a warp. `addressOf` gives each lane's address.
   template <class Lanes, class AddressOf>

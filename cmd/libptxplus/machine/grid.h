@@ -57,14 +57,15 @@ class Grid {
 
   // Set by whoever runs the grid. Without a clock, each Executor counts instructions.
   std::function<uint64_t()> clock;
-  // The time that launches have taken on the other of those two clocks.
+  // Added to the clock that kernels read: the time that launches have taken in the other mode, timed or not.
   uint64_t clockBase = 0;
   Observer* observer = nullptr;
   // Whether its executors keep footprints, and so fill the snapshot if there is one.
   bool leavesFootprints = false;
   std::shared_ptr<Snapshot> snapshot;
-  // A replay works on the snapshot, and has no effect on the program. What it takes from the heap is given back.
+  // A replay works on the snapshot, and has no effect on the program.
   bool isReplay = false;
+  // What a replay has taken from the heap, to be given back.
   std::vector<uint64_t> borrowed;
   // The kernel has run before without timing, so its code is in the caches.
   bool hasWarmCode = false;

@@ -11,12 +11,11 @@ namespace {
 struct Window {
   Range range;
   Space space;
-  // What to subtract to get an address within the space, and where in the host's memory that space's 0 is.
+  // What to subtract to get an address within the space.
   uint64_t origin;
+  // Where that space's address 0 is in the host's memory.
   uintptr_t host;
 };
-
-bool writes(const wire::Access& access) { return access.kind != AccessKind::load; }
 
 bool isAtomic(const wire::Access& access) {
   return access.kind == AccessKind::atomic || access.kind == AccessKind::reduction;
@@ -65,10 +64,12 @@ Window otherWindow(Warp& warp, const wire::Access& access, unsigned lane, uint64
   // The parameters have a generic address, and reading through it is a global load.
   if (space == Space::constant) {
     const Range bank = grid.bank(0);
-    if (writes(access))
+    if (writes(access)) {
       badAddress(FaultKind::illegalAddress, lane, "a write to the parameter at", address - bank.start);
-    if (bank.holds(address, access.bytes))
+    }
+    if (bank.holds(address, access.bytes)) {
       return {bank, space, bank.start, reinterpret_cast<uintptr_t>(grid.bankBytes(0))};
+    }
   } else if (access.space == Space::generic && space == Space::shared) {
     return sharedWindow(warp, access, program.table.sharedWindow, lane, address);
   } else if (access.space == Space::generic && space == Space::local) {
@@ -77,11 +78,11 @@ Window otherWindow(Warp& warp, const wire::Access& access, unsigned lane, uint64
   badAddress(FaultKind::illegalAddress, lane, "the illegal address", address);
 }
 
-Window replayWindow(Snapshot& snapshot, Range mapped, uint64_t address, bool writes) {
+Window replayWindow(Snapshot& snapshot, Range mapped, uint64_t address, bool isWrite) {
   const uint64_t page = address - address % Snapshot::kPageBytes;
   const uint64_t start = std::max(page, mapped.start);
   const uint64_t end = std::min(page + Snapshot::kPageBytes, mapped.start + mapped.size);
-  return {{start, end - start}, Space::global, 0, snapshot.place(page / Snapshot::kPageBytes, writes) - page};
+  return {{start, end - start}, Space::global, 0, snapshot.place(page / Snapshot::kPageBytes, isWrite) - page};
 }
 
 [[gnu::always_inline]] inline Window windowAround(Warp& warp, const wire::Access& access, unsigned lane,
@@ -104,6 +105,7 @@ Window replayWindow(Snapshot& snapshot, Range mapped, uint64_t address, bool wri
                                 : Window{range, Space::global, 0, 0};
 }
 
+// Where a lane's byte of local memory is. Each word of the stack is a row.
 Words interleaved(Words offset, Words lane) { return offset / 4 * uint32_t{sizeof(Row)} + lane * 4 + offset % 4; }
 
 }  // namespace

@@ -8,6 +8,10 @@
 
 namespace ptxplus {
 
+inline bool writes(const wire::Access& access) {
+  return access.kind != AccessKind::load && access.kind != AccessKind::prefetch;
+}
+
 // The address of each lane: two rows, plus an offset.
 struct Addresses {
   const Row& low;
@@ -34,8 +38,6 @@ struct Span {
   Space space;
 
   uint8_t* at(unsigned lane) const { return base + offsets[lane]; }
-  // How far a lane's next word is from the one before.
-  unsigned wordStride() const { return space == Space::local ? sizeof(Row) : sizeof(uint32_t); }
 };
 
 // Fills a span with the first of some lanes, and all the others that are like it. It throws if the first would fault.
@@ -59,7 +61,7 @@ void findSpan(Warp& warp, const wire::Access& access, const Addresses& addresses
   return true;
 }
 
-// Calls use(span) until all the lanes have been in one. Once is the rule.
+// Calls use(span) until all the lanes have been in one. Usually one span has them all.
 template <class Use>
 [[gnu::always_inline]] inline void eachSpan(Warp& warp, const wire::Access& access, const Addresses& addresses,
                                             Mask lanes, Use use) {
@@ -92,9 +94,8 @@ void record(Warp& warp, const wire::Access& access, Space space, Mask lanes, Add
             bool isRemote = false) {
   Footprint* footprint = warp.executor->footprint.get();
   if (footprint != nullptr && space == Space::global) {
-    const bool writes = access.kind != AccessKind::load;
-    footprint->note(warp.executor->instructions, writes, LanesOf{lanes}, addressOf);
-    footprint->polls = footprint->polls || (access.ordered && !writes);
+    footprint->note(warp.executor->instructions, writes(access), LanesOf{lanes}, addressOf);
+    footprint->polls = footprint->polls || (access.ordered && !writes(access));
   }
   if (warp.issue == nullptr) return;
   std::vector<Access>& accesses = warp.issue->accesses;

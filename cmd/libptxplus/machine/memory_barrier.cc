@@ -5,7 +5,9 @@
 namespace ptxplus {
 namespace {
 
-// Counts are kept as negative numbers, and the phase ends when they reach 0.
+constexpr uint64_t kPhase = uint64_t{1} << 63;
+
+// A field of a barrier. Arrivals are kept as negative numbers, and the phase ends when the counts reach 0.
 struct Counter {
   unsigned shift;
   unsigned bits;
@@ -32,7 +34,9 @@ uint64_t afterArrival(const Layout& layout, bool drops, uint64_t state, uint64_t
   if (drops) state = layout.expected.plus(state, arrivals);
   state = layout.transactions.plus(layout.pending.plus(state, arrivals), transactions);
   if (layout.pending.of(state) != 0 || layout.transactions.of(state) != 0) return state;
-  return layout.pending.with(state, layout.expected.of(state) | ~layout.expected.mask()) ^ uint64_t { 1 } << 63;
+  // The count of pending arrivals may be the wider one, so the negative number is extended.
+  const uint64_t expected = layout.expected.of(state) | ~layout.expected.mask();
+  return layout.pending.with(state, expected) ^ kPhase;
 }
 
 }  // namespace
@@ -42,7 +46,7 @@ uint64_t arriveAt(Cluster& cluster, uint8_t* barrier, const wire::Modifiers& how
   std::memcpy(&old, barrier, sizeof old);
   const uint64_t state = afterArrival(how.countsBytes ? kCounting : kPlain, how.drops, old, arrivals, bytes);
   std::memcpy(barrier, &state, sizeof state);
-  cluster.endedPhases += (old ^ state) >> 63;
+  if (((old ^ state) & kPhase) != 0) cluster.endedPhases++;
   return old;
 }
 

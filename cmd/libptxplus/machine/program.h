@@ -47,7 +47,7 @@ class Program : public Module {
   const Kernel* kernel(const std::string& name) override;
   void reset() override;
 
-  // The generic addresses of shared and local memory.
+  // The generic addresses of local memory.
   Range localWindow() const { return {table.localWindow, kWindowBytes}; }
 
   const wire::Module table;

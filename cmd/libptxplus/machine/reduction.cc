@@ -20,10 +20,12 @@ void updateEach(Update* updates, size_t count, bool locked, Combine combine) {
     Word old = __atomic_load_n(word, __ATOMIC_RELAXED);
     if (locked) {
       const Word operand = updates->value;
-      while (
-          !__atomic_compare_exchange_n(word, &old, combine(old, operand), false, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
+      Word wanted = combine(old, operand);
+      while (!__atomic_compare_exchange_n(word, &old, wanted, false, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
+        wanted = combine(old, operand);
       }
-      updates++->value = old;
+      updates->value = old;
+      updates++;
       continue;
     }
     for (; updates != end && updates->word == place; updates++) {

@@ -22,7 +22,7 @@ class Deferred {
  public:
   bool empty() const { return batches_.empty(); }
   size_t size() const { return updates_.size(); }
-  // Holds every word that is still to change.
+  // Covers every word that is still to change.
   Range reach() const { return reach_; }
 
   void add(const wire::Modifiers& how, const Update* updates, size_t count, bool locked);

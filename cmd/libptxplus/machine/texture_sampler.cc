@@ -46,15 +46,16 @@ double fromSrgb(double x) { return x <= 0.04045 ? x / 12.92 : std::pow((x + 0.05
 }  // namespace
 
 // The texels around a point. Bit n of a corner's number says whether it is the further one along axis n.
-struct Sampler::Footprint {
+struct Sampler::Corners {
   uint32_t slice = 0;
   TexelIndex first{};
   std::array<double, 3> fraction{};
 
   double weight(unsigned corner) const {
     double product = 1;
-    for (unsigned axis = 0; axis < 3; axis++)
+    for (unsigned axis = 0; axis < 3; axis++) {
       product *= (corner >> axis & 1) != 0 ? fraction[axis] : 1 - fraction[axis];
+    }
     return product;
   }
 };
@@ -111,29 +112,29 @@ Color Sampler::fetch(uint32_t level, uint32_t layer, const TexelIndex& index) co
   return read(image_.levels[level], layer, index);
 }
 
-Sampler::Footprint Sampler::footprint(const ImageLevel& level, const TexturePoint& point, Filter filter) const {
-  Footprint footprint;
-  footprint.slice = std::min(point.layer, image_.layers - 1);
+Sampler::Corners Sampler::cornersAround(const ImageLevel& level, const TexturePoint& point, Filter filter) const {
+  Corners corners;
+  corners.slice = std::min(point.layer, image_.layers - 1);
   Vector coordinates = point.coordinates;
-  if (image_.cubemap) footprint.slice = 6 * footprint.slice + projectOnCube(coordinates);
+  if (image_.cubemap) corners.slice = 6 * corners.slice + projectOnCube(coordinates);
   for (unsigned axis = 0; axis < image_.dimensions; axis++) {
     // Floats this large are whole numbers, so the limit moves no wrapped or mirrored coordinate.
     double x = std::isnan(coordinates[axis]) ? 0 : std::clamp(coordinates[axis], -0x1p31F, 0x1p31F);
     if (image_.normalizedCoordinates || image_.cubemap) x *= static_cast<double>(sizeOf(level)[axis]);
     if (filter == Filter::linear) {
       x -= 0.5;
-      footprint.fraction[axis] = quantized(x - std::floor(x));
+      corners.fraction[axis] = quantized(x - std::floor(x));
     }
-    footprint.first[axis] = static_cast<int64_t>(std::floor(x)) + point.offset[axis];
+    corners.first[axis] = static_cast<int64_t>(std::floor(x)) + point.offset[axis];
   }
-  return footprint;
+  return corners;
 }
 
-Color Sampler::addressed(const ImageLevel& level, const Footprint& footprint, unsigned corner) const {
+Color Sampler::addressed(const ImageLevel& level, const Corners& corners, unsigned corner) const {
   const bool seamless = image_.cubemap && image_.seamlessCubemap;
   TexelIndex index{};
   for (unsigned axis = 0; axis < image_.dimensions; axis++) {
-    const int64_t wanted = footprint.first[axis] + (corner >> axis & 1);
+    const int64_t wanted = corners.first[axis] + (corner >> axis & 1);
     const AddressMode mode = seamless ? AddressMode::clamp : image_.addressModes[axis];
     const std::optional<int64_t> found = applyAddressMode(mode, wanted, sizeOf(level)[axis]);
     if (!found) return bitCast<Color>(image_.borderColor);
@@ -142,11 +143,11 @@ Color Sampler::addressed(const ImageLevel& level, const Footprint& footprint, un
     }
     index[axis] = *found;
   }
-  return read(level, footprint.slice, index);
+  return read(level, corners.slice, index);
 }
 
 void Sampler::filterLevel(const ImageLevel& level, const TexturePoint& point, double weight, Blend& blend) const {
-  const Footprint around = footprint(level, point, image_.filter);
+  const Corners around = cornersAround(level, point, image_.filter);
   for (unsigned corner = 0; corner < 1U << image_.dimensions; corner++) {
     const double share = weight * around.weight(corner);
     if (share > 0) blend.add(addressed(level, around, corner), share);
@@ -167,7 +168,7 @@ Color Sampler::sample(const TexturePoint& point, float level) const {
 
 Color Sampler::gather(const TexturePoint& point, unsigned channel) const {
   const ImageLevel& level = image_.levels.front();
-  Footprint around = footprint(level, point, Filter::linear);
+  Corners around = cornersAround(level, point, Filter::linear);
   // The coordinates are rounded to the filter's precision before the texels are chosen.
   for (unsigned axis = 0; axis < 2; axis++) around.first[axis] += static_cast<int64_t>(around.fraction[axis]);
   const auto at = [&](unsigned corner) { return addressed(level, around, corner)[channel]; };

@@ -42,11 +42,11 @@ class Sampler {
   float levelOf(const Vector& alongX, const Vector& alongY) const;
 
  private:
-  struct Footprint;
+  struct Corners;
   class Blend;
-  Footprint footprint(const ImageLevel& level, const TexturePoint& point, Filter filter) const;
+  Corners cornersAround(const ImageLevel& level, const TexturePoint& point, Filter filter) const;
   void filterLevel(const ImageLevel& level, const TexturePoint& point, double weight, Blend& blend) const;
-  Color addressed(const ImageLevel& level, const Footprint& footprint, unsigned corner) const;
+  Color addressed(const ImageLevel& level, const Corners& corners, unsigned corner) const;
   Color read(const ImageLevel& level, uint32_t slice, const TexelIndex& index) const;
   uint32_t decodeChannel(uint32_t bits, unsigned channel) const;
 

@@ -39,8 +39,8 @@ class Warp {
 
   // The rest is for operations.
 
-  // Operands count rows from here, and the pool's from kFirstPoolRow before it.
   Row* rows() { return rows_.data(); }
+  // kFirstPoolRow rows before the pool, so that an operand's number is an index from here.
   uintptr_t poolOrigin = 0;
   // The lanes that the operation is for.
   Mask lanes = 0;
@@ -63,9 +63,9 @@ class Warp {
   // Notes what an access that other blocks can affect has read. A warp that keeps reading the same is waiting.
   void polled(const uint8_t* place, uint32_t value);
 
-  // In local memory the lanes' words are interleaved, so that one offset in every lane is a row. This gives its start,
-  // and makes sure that it is zero from an offset on. It returns how far down that is so.
+  // Local memory. The lanes' words are interleaved, so that one offset in every lane is a row.
   uint8_t* stack() { return reinterpret_cast<uint8_t*>(stack_.get()); }
+  // Clears the stack down to an offset, as far as it is still unused. It returns the lowest offset that is ready.
   uint32_t growStack(uint32_t offset);
 
   std::array<Mask, wire::kMaskCount> masks;

@@ -127,8 +127,9 @@ void reverseBits(Execution e) {
 void dotProduct(Execution e) {
   const wire::Modifiers& how = e.modifiers();
   e.compute<3>([&how](Words a, Words b, Words sum) {
-    for (unsigned n = 0; n * how.from.width < 32; n++)
+    for (unsigned n = 0; n * how.from.width < 32; n++) {
       sum += integerElement(a, n, how.from) * integerElement(b, n, how.b);
+    }
     return sum;
   });
 }

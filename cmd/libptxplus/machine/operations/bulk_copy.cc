@@ -9,6 +9,7 @@
 namespace ptxplus::operations {
 namespace {
 
+// Operands of both operations. Copier reads the rest.
 constexpr unsigned kOtherAddress = 2;
 constexpr unsigned kSizeOrOffsets = 5;
 constexpr unsigned kCoordinates = 6;
@@ -42,6 +43,11 @@ TensorMap readMap(Execution e) {
   return map;
 }
 
+uint8_t exponentBitsOf(TensorElement element) {
+  if (element == TensorElement::f16) return arithmetic::kF16.exponentBits;
+  return element == TensorElement::f64 ? arithmetic::kF64.exponentBits : arithmetic::kF32.exponentBits;
+}
+
 // Adds the type of the map's elements to a copy's modifiers.
 wire::Modifiers withElements(Execution e, const TensorMap& map) {
   wire::Modifiers how = e.modifiers();
@@ -52,11 +58,12 @@ wire::Modifiers withElements(Execution e, const TensorMap& map) {
   type.elements = type.width == 16 ? 2 : 1;
   type.isSigned = element == TensorElement::s32 || element == TensorElement::s64;
   if (element >= TensorElement::f16) {
-    type.exponentBits = element == TensorElement::f16 ? 5 : element == TensorElement::f64 ? 11 : 8;
+    type.exponentBits = exponentBitsOf(element);
     type.fractionBits = type.width - 1 - type.exponentBits;
   }
   how.flush = element == TensorElement::flushedF32;
-  if (map.roundsToTf32 != 0 && type.width == 32 && !how.bulk.reduces) type.padding = 13;
+  constexpr unsigned kTf32Padding = arithmetic::kF32.bits() - arithmetic::kTf32.bits();
+  if (map.roundsToTf32 != 0 && type.width == 32 && !how.bulk.reduces) type.padding = kTf32Padding;
   const bool canCombine = type.exponentBits != 0 ? how.combination <= wire::Combination::maximum : type.width >= 32;
   if (how.bulk.reduces && !canCombine) {
     badAddress(FaultKind::illegalInstruction, firstOf(e.lanes()), "a reduction that does not suit the tensor at",
@@ -84,7 +91,8 @@ void copyRow(Execution e, Copier& copier, const TensorMap& map, const Coordinate
   if (map.countsNibbles != 0 && first % 2 != 0) {
     badAddress(FaultKind::misalignedAddress, firstOf(e.lanes()), "half a byte at", address);
   }
-  copier.copyRow(bytesOf(width), inside != 0 ? bytesOf(first - at[0]) : 0, {address, uint64_t(bytesOf(inside))});
+  copier.copyRow(bytesOf(width), inside != 0 ? bytesOf(first - at[0]) : 0,
+                 {address, static_cast<uint64_t>(bytesOf(inside))});
 }
 
 void copyBox(Execution e, Copier& copier, const TensorMap& map, const Coordinates& start) {

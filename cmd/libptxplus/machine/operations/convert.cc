@@ -64,8 +64,9 @@ void integerToDouble(Execution e) {
 
 void longToSingle(Execution e) {
   Row singles;
-  for (unsigned lane = 0; lane < kLanes; lane++)
+  for (unsigned lane = 0; lane < kLanes; lane++) {
     singles[lane] = bitCast<uint32_t>(floatOfLong<float>(e, e.wide(1, lane)));
+  }
   e.write(0, singles);
 }
 

@@ -95,7 +95,7 @@ template <size_t kSources, class Function>
   e.write(0, low, high);
 }
 
-// The host's minimum and maximum take the zeros for equal. These keys order all numbers as integers.
+// The host's minimum and maximum take -0 and +0 to be equal. These keys order all numbers as integers.
 Ints orderOf(Words x) { return Ints(x ^ Words(Ints(x) >> 31) >> 1); }
 
 template <bool kIsMinimum>
@@ -161,7 +161,7 @@ void fuseHalves(Execution e) {
   });
 }
 
-// It holds that of two bfloats too, unless that is near an end of its range.
+// A single holds the product of two bfloats exactly, unless that is near an end of its range.
 void fuseBfloats(Execution e) {
   constexpr uint32_t kUpper = 0xffff'0000;
   const auto fuse = [](Words a, Words b, Words c) {

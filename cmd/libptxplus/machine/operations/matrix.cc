@@ -47,7 +47,7 @@ class Gatherer {
   unsigned halves() const { return halves_; }
   unsigned words() const { return words_; }
 
-  // The row's, in the upper or the lower half of A.
+  // The words of each lane's row, in the upper or the lower half of A.
   [[gnu::always_inline]] void ofA(unsigned half, unsigned vector, Words* line) const {
     for (unsigned word = 0; word < words_; word += 4) {
       const Words four = e_.row(kA + word / 4 * halves_ + half).vectors[vector];
@@ -58,15 +58,16 @@ class Gatherer {
     }
   }
 
-  // The even or the odd column's. They are the same for every vector.
+  // The words of each lane's even or odd column of B. They are the same for every vector.
   [[gnu::always_inline]] void ofB(unsigned odd, Words* line) const {
     const Words column = laneNumbers().vectors[0] % 4 * 2 + odd;
-    for (unsigned word = 0; word < words_; word++)
+    for (unsigned word = 0; word < words_; word++) {
       line[word] = pickedFrom(e_.row(kB + word / 4).vectors, column * 4 + word % 4);
+    }
   }
 
-  // The same where A is sparse: the elements of B that its row's metadata picks, packed as A's are. Four bits of the
-  // metadata pick two of four elements, or one of two that have 32 bits.
+  // Takes the place of ofB where A is sparse. It gives the elements of B that the row's metadata picks, packed as A's
+  // are. Four bits of the metadata pick two of four elements, or one of two that have 32 bits.
   void ofSparseB(unsigned odd, unsigned half, unsigned vector, Words* line) const {
     const Row& metadata = e_.row(kMetadata);
     const unsigned selector = e_.row(kSelector)[0] % 2;
@@ -108,7 +109,7 @@ class Gatherer {
   const unsigned words_;
 };
 
-// A lane's part of a row or a column: its words, and its elements as Decoder makes them.
+// A lane's part of a row or a column: its words, and its elements once they are decoded.
 template <class Element>
 struct Line {
   Words words[kLineWords];
@@ -265,7 +266,7 @@ Lane holderOfDoubleB(Lane lane, unsigned odd, unsigned k) {
   return (lane % 4 * 2 + odd) * 4 + k % 4;
 }
 
-// This passes on the NaN that a GPU would.
+// Computes both of a lane's sums again, because the host may pass on another NaN than a GPU would.
 void multiplyDoublesExactly(Execution e, unsigned lane, Results& results) {
   for (unsigned odd = 0; odd < 2; odd++) {
     uint64_t sum = e.wide(kC + 2 * odd, lane);

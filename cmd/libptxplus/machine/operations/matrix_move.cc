@@ -30,8 +30,9 @@ Row widened(const Row& matrix, unsigned bits) {
     const Words firstBit = lane % kLanesInMatrixRow * 4 * bits;
     const Words word = lane - lane % kLanesInMatrixRow + firstBit / 32;
     const Words shift = firstBit % 32;
-    const Words four = pickedFrom(matrix.vectors, word) >> shift | pickedFrom(matrix.vectors, word + 1)
-                                                                       << 1 << (31 - shift);
+    const Words low = pickedFrom(matrix.vectors, word);
+    const Words high = pickedFrom(matrix.vectors, word + 1);
+    const Words four = shiftedRight(low, shift) | shiftedLeft(high, 32 - shift);
     Words bytes{};
     for (unsigned n = 0; n < 4; n++) bytes |= (four >> n * bits & ((1U << bits) - 1)) << 8 * n;
     return bytes;
@@ -58,12 +59,13 @@ class MatrixDescriptor {
         firstRow_(bits >> 49 & 7),
         span_(bits >> 62 == 0 ? kMatrixRowBytes : 256 >> (bits >> 62)),
         transposes_(transposes) {
+    // A transposed matrix without a swizzle has the leading offset and the stride offset the other way round.
     const bool swaps = transposes && span_ == kMatrixRowBytes;
     betweenSpans_ = field(bits, swaps ? 32 : 16);
     betweenEights_ = field(bits, swaps ? 16 : 32);
   }
 
-  // The address of one row of a tile. The tile is so many eights down A or across B, and so far along the sum.
+  // The address of one row of a tile. `eight` counts the tiles down A or across B, and `along` those along the sum.
   uint32_t rowOf(unsigned eight, unsigned along, unsigned row) const {
     const uint32_t byte = (transposes_ ? eight : along) * kMatrixRowBytes;
     const uint32_t place = (transposes_ ? along : eight) * betweenEights_ + row * span_;
@@ -75,6 +77,7 @@ class MatrixDescriptor {
   static uint32_t field(uint64_t bits, unsigned shift) { return (bits >> shift & 0x3fff) * kMatrixRowBytes; }
 
   const uint32_t start_;
+  // The manual's base offset: the row of 128 bytes at which the swizzle's pattern starts.
   const uint32_t firstRow_;
   // The bytes that are contiguous, and that the swizzle permutes.
   const uint32_t span_;
@@ -90,6 +93,7 @@ void loadFragment(Execution e) {
   const unsigned lane = firstOf(e.lanes());
   const MatrixDescriptor descriptor(e.wide(4, lane), how.transposes);
   const unsigned halves = how.fragment.halves;
+  // A warp reads its own 16 rows of A, and the 8 columns of B that the immediate names.
   const unsigned firstEight = halves == 2 ? e.warp.number % kWarpsInGroup * 2 : e.immediate() / kMatrixRows;
   Block& block = e.warp.block;
   for (unsigned tile = 0; tile < how.fragment.tiles * halves; tile++) {

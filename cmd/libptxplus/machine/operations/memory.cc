@@ -40,7 +40,7 @@ template <class Use>
   }
 }
 
-// Turns four vectors with four words of one lane in each quad into four with one word of four lanes, or back.
+// Transposes the 4x4 words that four vectors have in each quad, so that one lane's words become four lanes' word.
 [[gnu::always_inline]] inline std::array<Words, kQuadWords> transposedQuads(Words a, Words b, Words c, Words d) {
   const Halves<Words> upper = join<Words>(a, b);
   const Halves<Words> lower = join<Words>(c, d);
@@ -125,8 +125,9 @@ void loadQuadRows(Execution e, const Span& span, unsigned firstWord) {
   const uint8_t* base = span.base + firstWord * kWordBytes;
   if (hasStride(span, 0)) {
     const auto words = valueAt<std::array<uint32_t, kQuadWords>>(base + span.offsets[firstOf(span.lanes)]);
-    for (unsigned word = 0; word < kQuadWords; word++)
+    for (unsigned word = 0; word < kQuadWords; word++) {
       assign(e.result(firstWord + word), filled(words[word]), span.lanes);
+    }
     return;
   }
   // The lanes that take no part read what the first does.
@@ -157,7 +158,7 @@ void storeQuadRows(Execution e, const Span& span, unsigned firstOperand, unsigne
   });
 }
 
-// Fills the first operands.
+// Loads into the operation's first operands.
 [[gnu::always_inline]] inline void loadSpan(Execution e, const Span& span, unsigned bytes) {
   if (bytes == kWordBytes) return loadRow<uint32_t>(span, 0, e.result(0));
   if (bytes == sizeof(uint8_t)) return loadRow<uint8_t>(span, 0, e.result(0));
@@ -276,8 +277,9 @@ void prefetch(Execution e) {
   if (e.warp.issue == nullptr) return;
   const Addresses addresses = addressesAt(e, 0);
   Mask mapped = 0;
-  for (const unsigned lane : LanesOf{e.lanes()})
+  for (const unsigned lane : LanesOf{e.lanes()}) {
     mapped |= Mask{e.warp.executor->mapping(addresses.of(lane)).size > 0} << lane;
+  }
   if (mapped == 0) return;
   record(e.warp, e.modifiers().access, Space::global, mapped, [&](unsigned lane) { return addresses.of(lane); });
 }

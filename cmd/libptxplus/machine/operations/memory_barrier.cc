@@ -25,6 +25,7 @@ void arriveInMemory(Execution e) {
   });
 }
 
+// The operand has the awaited phase in its highest bit, as the barrier's high word does.
 void tryWait(Execution e) {
   Mask passed = 0;
   const uint8_t* awaited = nullptr;
@@ -47,6 +48,7 @@ void arriveInCluster(Execution e) {
   e.warp.block.cluster.openBarrierIfComplete();
 }
 
+// Lanes that have to wait branch back to this instruction. The warp rests only once all of its lanes have arrived.
 void awaitCluster(Execution e) {
   Warp& warp = e.warp;
   Cluster& cluster = warp.block.cluster;

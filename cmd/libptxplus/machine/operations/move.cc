@@ -14,7 +14,7 @@ uint64_t nanosecondsOf(const Warp& warp) {
   return static_cast<uint64_t>(__uint128_t{clockOf(warp)} * 1'000'000 / warp.block.grid.properties.clockKHz);
 }
 
-// For those that are the same in every lane.
+// The value of a special register that is the same in every lane.
 uint32_t specialValue(const Warp& warp, wire::Special special) {
   using wire::Special;
   const Block& block = warp.block;
@@ -62,8 +62,9 @@ void select(Execution e) { e.write(0, chosen(e.mask(3), e.row(1), e.row(2))); }
 
 void readSpecial(Execution e) {
   const auto special = static_cast<wire::Special>(e.immediate());
-  if (special <= wire::Special::threadZ)
+  if (special <= wire::Special::threadZ) {
     return e.write(0, e.warp.block.grid.threadIndexes[e.warp.number][e.immediate()]);
+  }
   if (special == wire::Special::lane) return e.write(0, laneNumbers());
   e.write(0, filled(specialValue(e.warp, special)));
 }

@@ -1,5 +1,5 @@
-// The sums of arithmetic/dot.h, for a vector of lanes at once. A single holds each product of two narrow floats
-// exactly.
+// The sums of arithmetic/dot.h, for a vector of lanes at once. They use singles, which hold the product of two narrow
+// floats exactly.
 #pragma once
 
 #include "arithmetic/dot.h"
@@ -13,6 +13,9 @@ struct Factors {
   Ints exponent;
 };
 
+// The exponent field without its bias, so -127 for a zero or a subnormal number, and 128 for infinity or NaN.
+inline Ints storedExponent(Singles x) { return Ints(Words(x) << 1 >> 24) - arithmetic::kF32.bias(); }
+
 // Decodes the elements of one format, and notes whether any is beyond what addProducts can take.
 class FactorDecoder {
  public:
@@ -22,10 +25,10 @@ class FactorDecoder {
   // Element n of a word.
   [[gnu::always_inline]] Factors operator()(Words word, unsigned n) {
     const Singles value = valueOf(word >> (n * type_.width));
-    const Ints stored = Ints(Words(value) << 1 >> 24) - arithmetic::kF32.bias();
+    const Ints stored = storedExponent(value);
     const Ints exponent = stored > leastExponent_ ? stored : Ints{} + leastExponent_;
     const Ints isZero = value == 0;
-    // Products of the others are neither infinite nor so small that a single would round them.
+    // Within these bounds, a product is neither infinite nor so small that a single would round it.
     extremes_ |= (stored > kWidestExponent || stored < -kWidestExponent) && !isZero;
     return {value, isZero ? Ints{} + arithmetic::kExponentOfZero : exponent};
   }
@@ -34,12 +37,11 @@ class FactorDecoder {
   void scale(Factors* factors, unsigned count, Words word, bool isPower) {
     const Words byte = word & (isPower ? 0xff : 0x7f);
     const Singles by = isPower ? Singles(byte << 23) : singlesOfHalves(byte << 7) * 0x1p8F;
-    const Ints byExponent = Ints(Words(by) >> 23) - arithmetic::kF32.bias();
+    const Ints byExponent = storedExponent(by);
     extremes_ |= isPower ? byExponent > kWidestScale || byExponent < -kWidestScale : Ints(byte == 0x7f);
     for (Factors* factor = factors; factor != factors + count; factor++) {
       factor->value *= by;
-      const Ints stored = Ints(Words(factor->value) << 1 >> 24) - arithmetic::kF32.bias();
-      const Ints exponent = isPower ? factor->exponent + byExponent : stored;
+      const Ints exponent = isPower ? factor->exponent + byExponent : storedExponent(factor->value);
       factor->exponent = factor->value == 0 ? Ints{} + arithmetic::kExponentOfZero : exponent;
     }
   }
@@ -73,13 +75,13 @@ class FactorDecoder {
 // The running sum, which may have any value.
 inline Factors runningSum(Words bits, bool isHalf) {
   const Singles value = isHalf ? singlesOfHalves(bits) : Singles(bits);
-  const Ints stored = Ints(Words(value) << 1 >> 24) - arithmetic::kF32.bias();
+  const Ints stored = storedExponent(value);
   const int least = 1 - (isHalf ? arithmetic::kF16 : arithmetic::kF32).bias();
   return {value, value == 0 ? Ints{} + arithmetic::kExponentOfZero : stored > least ? stored : Ints{} + least};
 }
 
 // Adds one batch of products to the running sum, and gives that in the low bits, as its format holds it. No factor may
-// be extreme. It sets `doubtful` in the lanes whose running sum is.
+// be extreme. It sets `doubtful` in the lanes whose running sum is extreme, which the exact routine must compute.
 template <unsigned kBatch>
 [[gnu::always_inline]] inline Words addProducts(const Factors* a, const Factors* b, const Factors& sum, int alignedBits,
                                                 bool inHalves, Ints& doubtful) {
@@ -91,11 +93,11 @@ template <unsigned kBatch>
     const Ints exponent = a[k].exponent + b[k].exponent;
     largest = exponent > largest ? exponent : largest;
   }
-  // Below the least, every product is 0.
+  // Where `largest` is below the least, every product is 0.
   doubtful |= largest > kGreatestExponent || (largest < kLeastExponent && sum.value != 0);
   const Ints inRange = largest < kLeastExponent || largest > kGreatestExponent ? Ints{} : largest;
-  const Ints unit = inRange - alignedBits;
-  const auto scale = Singles((arithmetic::kF32.bias() - unit) << arithmetic::kF32.fractionBits);
+  const Ints lastPlace = inRange - alignedBits;
+  const auto scale = Singles((arithmetic::kF32.bias() - lastPlace) << arithmetic::kF32.fractionBits);
 
   // Eight terms fit 32 bits. Their totals are added in two parts, which singles hold exactly.
   constexpr unsigned kGroup = std::min(kBatch, 8U);
@@ -110,7 +112,7 @@ template <unsigned kBatch>
     upper += Ints(total) >> 12;
     lower += Ints(total) & 0xfff;
   }
-  const auto power = Singles((arithmetic::kF32.bias() + unit) << arithmetic::kF32.fractionBits);
+  const auto power = Singles((arithmetic::kF32.bias() + lastPlace) << arithmetic::kF32.fractionBits);
   const ExactSum total(__builtin_convertvector(upper, Singles) * 0x1p12F, __builtin_convertvector(lower, Singles));
   if (inHalves) return halvesOfSingles(total.toOdd() * power);
   const int dropped = std::max(arithmetic::kF32.fractionBits - alignedBits, 0);
