@@ -1,6 +1,6 @@
 package decode
 
-// atom, red and mbarrier.arrive. With .if, a last operand says which lanes take part.
+// atom and red. With .if, a last operand says which lanes take part.
 
 import "cuobjdump_to_ptxplus/cmd/internal/wire"
 
@@ -63,39 +63,4 @@ func lowerAtomic(l *lowering) {
 	m.Access.Ordered = true
 	old := l.emitRows(l.accessing(op, a, m, data...), words)
 	l.setWords(0, append(old, zero)...)
-}
-
-// expectConditional is expect for an instruction that may have .if, and then runs only for the lanes that it picks.
-func (l *lowering) expectConditional(destinations, sources int) {
-	if !l.take("if") {
-		l.expect(destinations, sources)
-		return
-	}
-	l.expect(destinations, sources+1)
-	l.narrow(func() value { return l.condition(l.operand(destinations + sources)) })
-}
-
-// lowerMemoryBarrier is for mbarrier.arrive.LAYOUT old, [barrier], arrivals, transactions, and for
-// mbarrier.try_wait passed, [barrier], phase.
-func lowerMemoryBarrier(l *lowering) {
-	if l.take("try_wait") {
-		l.expect(1, 2)
-		l.endsRun = true
-		m := wire.Modifiers{Access: wire.Access{Space: wire.SpaceShared, Bytes: 8}}
-		l.setWords(0, l.test(l.accessing(wire.OpTryWait, l.address(1), m, l.integer(2))))
-		return
-	}
-	l.require(l.take("arrive"))
-	l.expect(1, 3)
-	m := wire.Modifiers{
-		Access: wire.Access{
-			Kind:      wire.AccessKindAtomic,
-			Space:     wire.SpaceShared,
-			Bytes:     8,
-			InCluster: l.take("cluster"),
-		},
-		CountsBytes: l.needOneOf("plain", "counting") == 1,
-		Drops:       l.take("drop"),
-	}
-	l.setPair(0, l.wide(l.accessing(wire.OpArriveInMemory, l.address(1), m, l.integer(2), l.integer(3))))
 }

@@ -143,15 +143,15 @@ func (l *lowering) extendToPair(v value, t wire.NumberType) pair {
 	return pair{v, zero}
 }
 
-// field is the bits that are kept of a value, once it has been rotated right.
-type field struct {
+// rotatedField is the bits that are kept of a value, once it has been rotated right.
+type rotatedField struct {
 	of       value
 	rotation uint8
 	kept     uint32
 }
 
 // merge joins two fields.
-func (l *lowering) merge(a, b field) value {
+func (l *lowering) merge(a, b rotatedField) value {
 	x, aIsKnown := a.of.known()
 	y, bIsKnown := b.of.known()
 	if aIsKnown && bIsKnown {
@@ -167,14 +167,12 @@ func (l *lowering) permute(a, b value, selector uint32) value {
 	if selector&replicatesSigns != 0 {
 		return l.word(l.on(wire.OpPermuteBytes, a, b, literal(selector)))
 	}
-	var fields []field
+	var fields []rotatedField
 	for to := range uint8(4) {
 		from := uint8(selector >> (4 * to) & 7)
-		moved := field{choose(from < 4, a, b), 8 * ((from - to) % 4), 0xff << (8 * to)}
-		alike := slices.IndexFunc(
-			fields,
-			func(f field) bool { return f.of == moved.of && f.rotation == moved.rotation },
-		)
+		moved := rotatedField{choose(from < 4, a, b), 8 * ((from - to) % 4), 0xff << (8 * to)}
+		movesAlike := func(f rotatedField) bool { return f.of == moved.of && f.rotation == moved.rotation }
+		alike := slices.IndexFunc(fields, movesAlike)
 		if alike >= 0 {
 			fields[alike].kept |= moved.kept
 		} else if moved.of != zero {
@@ -183,7 +181,7 @@ func (l *lowering) permute(a, b value, selector uint32) value {
 	}
 	result := zero
 	for two := range slices.Chunk(fields, 2) {
-		two = append(two, field{of: zero})
+		two = append(two, rotatedField{of: zero})
 		result = l.or(result, l.merge(two[0], two[1]))
 	}
 	return result

@@ -6,7 +6,8 @@ package decode
 //	cp.bulk.ROUTE shared, other address, bytes, ranks
 //	cp.bulk.tensor.2d.ROUTE shared, map, coordinates, fifth coordinate, extra
 //
-// The ranks are a mask for .multicast. Those of a tensor are the high half of extra, and im2col's offsets the low half.
+// ranks has a bit for each block that a .multicast fills. For a tensor, the high half of extra has the ranks, and the
+// low half has the offsets of .im2col.
 
 import (
 	"slices"
@@ -47,10 +48,9 @@ func (l *lowering) lowerTensorCopy(bulk wire.Bulk) {
 	l.require(!bulk.GathersPixels || bulk.Axes >= 3)
 	l.expect(0, 5)
 	extra := l.integer(4)
-	sources := slices.Concat(l.words(0, 2), l.words(1, 2), []value{l.field(extra, 16, 16), l.field(extra, 0, 16)},
-		l.words(2, wordsInOperand), l.words(3, 1))
-	l.emit(
-		l.on(wire.OpCopyTensor, sources...).
-			with(wire.Modifiers{Bulk: bulk, Combination: wire.Combination(combination)}),
-	)
+	shared, tensorMap := l.words(0, 2), l.words(1, 2)
+	ranks, offsets := l.field(extra, 16, 16), l.field(extra, 0, 16)
+	sources := slices.Concat(shared, tensorMap, []value{ranks, offsets}, l.words(2, wordsInOperand), l.words(3, 1))
+	m := wire.Modifiers{Bulk: bulk, Combination: wire.Combination(combination)}
+	l.emit(l.on(wire.OpCopyTensor, sources...).with(m))
 }

@@ -1,6 +1,6 @@
 package decode
 
-// Branches, convergence and barriers. With .if, a last operand says which lanes take part.
+// Branches, convergence and waits. With .if, a last operand says which lanes take part.
 
 import (
 	"cuobjdump_to_ptxplus/cmd/internal/wire"
@@ -125,32 +125,6 @@ func lowerPop(l *lowering) {
 	token := l.takeToken()
 	l.expectSteering(0)
 	l.emit(step{op: wire.OpPop, immediate: int32(token)})
-}
-
-func lowerBlockBarrier(l *lowering) {
-	arrival := wire.Arrival{Waits: true, WholeWarp: l.take("aligned")}
-	votes := never
-	if l.take("red") {
-		arrival.Tally = wire.TallyCount + wire.Tally(l.needOneOf("popc", "and", "or"))
-		l.expectSteering(3)
-		votes = l.condition(l.operand(2))
-	} else {
-		arrival.Waits = l.needOneOf("sync", "arrive") == 0
-		l.expectSteering(2)
-	}
-	l.emit(l.on(wire.OpArrive, l.integer(0), l.integer(1)).andMask(votes).with(wire.Modifiers{Arrival: arrival}))
-}
-
-// lowerClusterBarrier's wait is executed again until all threads of the cluster have arrived.
-func lowerClusterBarrier(l *lowering) {
-	l.require(l.take("cluster"))
-	if l.needOneOf("arrive", "wait") == 0 {
-		l.expect(0, 0)
-		l.emit(step{op: wire.OpArriveInCluster})
-		return
-	}
-	l.expectSteering(0)
-	l.emit(l.jumping(wire.OpAwaitCluster, literal(l.table.Address+l.slot.Offset)))
 }
 
 func lowerCounterWait(l *lowering) {

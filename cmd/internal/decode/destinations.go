@@ -103,7 +103,7 @@ func (l *lowering) inserted(w write) value {
 	}
 	shift, width := fieldOf(w.part)
 	kept := lowBits(width) << shift
-	return l.merge(field{w.from, -shift % 32, kept}, field{whole, 0, ^kept})
+	return l.merge(rotatedField{w.from, -shift % 32, kept}, rotatedField{whole, 0, ^kept})
 }
 
 // preserved gives a value that stays what it is now when a register is written.

@@ -78,7 +78,7 @@ func (l *lowering) onHost(a arithmetic, op wire.Op, t wire.NumberType) step {
 	var sources []value
 	var negations int32
 	for i := 1; i <= a.sources(); i++ {
-		source, negated := l.magnitudeOrValue(i, t)
+		source, negated := l.unnegated(i, t)
 		switch {
 		case !negated:
 		case a.adds && i == a.sources():

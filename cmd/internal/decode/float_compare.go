@@ -63,7 +63,7 @@ func (l *lowering) holds(r relation, a, b pair, isDouble bool) value {
 	return l.test(l.on(wire.OpCompareSingle, a[0], b[0]).withImmediate(int32(r)))
 }
 
-// outcomes gives the two masks that a comparison of the operands from one on makes.
+// outcomes compares the operands first and first+1, and gives the masks for the two destinations.
 func (l *lowering) outcomes(c comparison, first int) [2]value {
 	a, b, isDouble := l.float(first, c.of), l.float(first+1, c.of), c.of == f64
 	if c.relation >= isMinimum {
@@ -95,8 +95,8 @@ func (l *lowering) extremeIsFirst(r relation, a, b pair, isDouble bool) [2]value
 	return [2]value{l.any(bIsNaN, l.any(l.holds(isLess, a, b, isDouble), inOrder)), l.both(aIsNaN, bIsNaN)}
 }
 
-// takeCombination returns nil if the mnemonic has none.
-func (l *lowering) takeCombination() func(a, b value) value {
+// takeLogic takes .and, .or or .xor. It returns nil if the mnemonic has none.
+func (l *lowering) takeLogic() func(a, b value) value {
 	index, found := l.takeOneOf("and", "or", "xor")
 	if !found {
 		return nil
@@ -105,7 +105,7 @@ func (l *lowering) takeCombination() func(a, b value) value {
 }
 
 func lowerFloatSetPredicate(l *lowering) {
-	c, combine := l.takeComparison(), l.takeCombination()
+	c, combine := l.takeComparison(), l.takeLogic()
 	if combine == nil {
 		l.expect(1, 2)
 		l.setWords(0, l.outcomes(c, 1)[0])
@@ -120,7 +120,7 @@ func lowerFloatSetPredicate(l *lowering) {
 
 func lowerFloatSet(l *lowering) {
 	result := l.takeType()
-	c, combine := l.takeComparison(), l.takeCombination()
+	c, combine := l.takeComparison(), l.takeLogic()
 	l.require(combine != nil)
 	l.expect(1, 3)
 	layout := choose(c.of.Elements == 2, c.of, result)

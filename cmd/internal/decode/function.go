@@ -29,10 +29,10 @@ func decodeFunction(k *Kernel, slots []ptxplus.Slot, table *wire.Function) {
 	for i := range slots {
 		l.lowerSlot(&slots[i])
 		l.simplify()
-		f.appendSlot(l)
+		l.appendSlot()
 		endsRun[i] = l.endsRun || i == len(slots)-1
 		if k.Module.options.Timed {
-			table.Timings = append(table.Timings, f.timingOf(i, l))
+			table.Timings = append(table.Timings, l.timing(i))
 		}
 		if k.Module.options.Traced {
 			table.TraceLines = append(table.TraceLines, k.Module.traceLine(&slots[i]))
@@ -52,14 +52,14 @@ func decodeFunction(k *Kernel, slots []ptxplus.Slot, table *wire.Function) {
 	}
 }
 
-// appendSlot gives the operands of a slot's steps their rows and masks.
-func (f *function) appendSlot(l *lowering) {
+// appendSlot adds the slot that has just been lowered to the table, and gives its operands their rows and masks.
+func (l *lowering) appendSlot() {
 	scratch := newScratchSpace(l)
 	number := func(v value) uint16 {
 		if v.isScratch {
 			return scratch.number(v)
 		}
-		return f.number(v, l)
+		return l.number(v)
 	}
 	for i := range l.steps {
 		s := &l.steps[i]
@@ -68,13 +68,13 @@ func (f *function) appendSlot(l *lowering) {
 			Guard:     uint8(number(s.guard)),
 			AllLanes:  s.allLanes,
 			Immediate: s.immediate,
-			Modifiers: f.modifierIndex(s.modifiers),
+			Modifiers: l.modifierIndex(s.modifiers),
 		}
 		for n, operand := range slices.Concat(s.results, s.sources) {
 			operation.Operands[n] = number(operand)
 		}
 		scratch.releaseAfter(i)
-		f.table.Operations = append(f.table.Operations, operation)
+		l.table.Operations = append(l.table.Operations, operation)
 	}
 	slot := wire.Slot{
 		Offset:          l.slot.Offset,
@@ -85,19 +85,19 @@ func (f *function) appendSlot(l *lowering) {
 	for _, guard := range l.guards {
 		slot.Guards = append(slot.Guards, uint8(number(guard)))
 	}
-	f.table.Slots = append(f.table.Slots, slot)
+	l.table.Slots = append(l.table.Slots, slot)
 }
 
 // number is the row or the mask of a value that outlasts its slot.
-func (f *function) number(v value, l *lowering) uint16 {
+func (l *lowering) number(v value) uint16 {
 	if v.kind != pooled {
 		return v.operand()
 	}
-	index, found := f.poolIndexes[v.pool]
+	index, found := l.poolIndexes[v.pool]
 	if !found {
-		index = len(f.table.Pool)
-		f.poolIndexes[v.pool] = index
-		f.table.Pool = append(f.table.Pool, v.pool)
+		index = len(l.table.Pool)
+		l.poolIndexes[v.pool] = index
+		l.table.Pool = append(l.table.Pool, v.pool)
 	}
 	const limit = math.MaxUint16 + 1 - wire.FirstPoolRow
 	if index >= limit {
@@ -117,71 +117,4 @@ func (f *function) modifierIndex(modifiers *wire.Modifiers) uint32 {
 		f.table.Modifiers = append(f.table.Modifiers, *modifiers)
 	}
 	return uint32(index)
-}
-
-// scratchSpace hands out rows and masks to a slot's scratch values, each from its first step to its last.
-type scratchSpace struct {
-	l *lowering
-	// places has the row or the pair of masks of each value, and lastSteps the last step that names it.
-	places    []int
-	lastSteps []int
-	// holders has the value in each place, or vacant, for rows and for masks.
-	holders map[valueKind][]int
-}
-
-const vacant = -1
-
-func newScratchSpace(l *lowering) *scratchSpace {
-	s := &scratchSpace{l: l}
-	if l.scratches == 0 {
-		return s
-	}
-	s.places = slices.Repeat([]int{vacant}, l.scratches)
-	s.lastSteps = make([]int, l.scratches)
-	s.holders = map[valueKind][]int{}
-	note := func(step int, values ...value) {
-		for _, v := range values {
-			if v.isScratch {
-				s.lastSteps[v.index] = step
-			}
-		}
-	}
-	for i, step := range l.steps {
-		note(i, step.guard)
-		note(i, step.results...)
-		note(i, step.sources...)
-	}
-	note(len(l.steps), l.guards...)
-	return s
-}
-
-func (s *scratchSpace) number(v value) uint16 {
-	if s.places[v.index] == vacant {
-		place := slices.Index(s.holders[v.kind], vacant)
-		if place < 0 {
-			place = len(s.holders[v.kind])
-			s.holders[v.kind] = append(s.holders[v.kind], vacant)
-		}
-		s.holders[v.kind][place] = int(v.index)
-		s.places[v.index] = place
-	}
-	place := s.places[v.index]
-	if v.kind == row {
-		return s.l.kernel.rowOf(register{scratchKind, uint32(place)})
-	}
-	if 2*(firstScratchMask+place) >= wire.MaskCount {
-		failf(s.l.instruction.Pos, "the slot has too many conditions at once")
-	}
-	v.index = uint16(firstScratchMask + place)
-	return v.operand()
-}
-
-func (s *scratchSpace) releaseAfter(step int) {
-	for _, holders := range s.holders {
-		for place, holder := range holders {
-			if holder != vacant && s.lastSteps[holder] == step {
-				holders[place] = vacant
-			}
-		}
-	}
 }

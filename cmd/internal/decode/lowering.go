@@ -33,12 +33,12 @@ type lowering struct {
 	// guards are those of the slot's instructions, which its first guardSteps compute.
 	guards     []value
 	guardSteps int
-	// settled is the step from which no register has been written.
+	// settled is the index of the first step after the last write to a register.
 	settled int
 	// temporaries has what each $t stands for. If the slot's instructions may run for different lanes, it is nil, and
 	// they are registers like the others.
 	temporaries map[uint32]value
-	// destinations has the number of each instruction's.
+	// destinations has, for each instruction, how many of its operands are destinations.
 	destinations []int
 	// steers tells that the last instruction may split or suspend lanes, and endsRun that the slot must end a run.
 	steers, endsRun bool
@@ -117,6 +117,16 @@ func (l *lowering) expect(destinations, sources int) {
 		requireWritable(l.operand(i))
 	}
 	l.destinations = append(l.destinations, destinations)
+}
+
+// expectConditional is expect for an instruction that may have .if, and then runs only for the lanes that it picks.
+func (l *lowering) expectConditional(destinations, sources int) {
+	if !l.take("if") {
+		l.expect(destinations, sources)
+		return
+	}
+	l.expect(destinations, sources+1)
+	l.narrow(func() value { return l.condition(l.operand(destinations + sources)) })
 }
 
 // narrow leaves out the lanes that fail a condition, for the rest of the instruction.

@@ -18,6 +18,7 @@ const (
 	mostTerms = 64
 )
 
+// takeProduct works out the rows and the depth from a shape's index here.
 var productShapes = []string{
 	"m8n8k4", "m8n8k8", "m8n8k16", "m8n8k32", "m8n8k64", "m8n8k128", "m8n8k256",
 	"m16n8k4", "m16n8k8", "m16n8k16", "m16n8k32", "m16n8k64", "m16n8k128", "m16n8k256",
@@ -28,7 +29,9 @@ func (l *lowering) takeProduct() wire.Modifiers {
 	shape := l.needOneOf(productShapes...)
 	m := wire.Modifiers{To: l.takeType(), From: l.takeType(), B: l.takeType(), C: l.takeType()}
 	p := &m.Product
-	p.Rows, p.Depth, p.Sparse = 8<<(shape/depths), 4<<(shape%depths), l.take("sp")
+	p.Rows = 8 << (shape / depths)
+	p.Depth = 4 << (shape % depths)
+	p.Sparse = l.take("sp")
 	width := int(m.From.Width)
 	l.require(m.From.Width == m.B.Width)
 	if p.Sparse {
@@ -88,7 +91,8 @@ func lowerProduct(l *lowering) {
 	extras := choose(m.Product.Sparse, 2, 0)
 	if blocks, found := l.takeOneOf("scale1", "scale2", "scale4"); found {
 		l.require(op == wire.OpMultiplyFloatMatrices && !m.Product.Sparse && m.Product.Rows == 16)
-		m.Product.Scales, m.Product.ScalesArePowers = 1<<blocks, l.needOneOf("ue8m0", "ue4m3") == 0
+		m.Product.Scales = 1 << blocks
+		m.Product.ScalesArePowers = l.needOneOf("ue8m0", "ue4m3") == 0
 		extras = 3
 	}
 	l.expect(1, 3+extras)

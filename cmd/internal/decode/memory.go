@@ -94,9 +94,8 @@ func (l *lowering) lowerConstantLoad(t transfer) {
 		return
 	}
 	if options := l.kernel.Module.options; options.Timed || options.Traced {
-		l.emit(
-			step{op: wire.OpNoteConstant, immediate: int32(number*ptxplus.ConstantBankBytes + start)}.with(modifiers),
-		)
+		noting := step{op: wire.OpNoteConstant, immediate: int32(number*ptxplus.ConstantBankBytes + start)}
+		l.emit(noting.with(modifiers))
 	}
 	words := make([]value, t.words())
 	for n := range words {

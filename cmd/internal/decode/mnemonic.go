@@ -7,46 +7,41 @@ import (
 
 // instructions is the language: what lowers each opcode. Each takes the modifiers that it knows, in any order but for
 // the types, and any that is left refuses the mnemonic.
-var instructions map[string]func(*lowering)
+var instructions = map[string]func(*lowering){
+	"mov": lowerMove, "selp": lowerSelect, "cvt": lowerConversion,
+	"sub": lowerSubtract, "neg": lowerNegate, "abs": lowerAbsolute, "mad": lowerMultiplyAdd, "sad": lowerDistance,
+	"add": either(lowerFloatAdd, lowerAdd),
+	"mul": either(lowerFloatMultiply, lowerMultiply),
+	"min": either(lowerFloatExtreme, lowerExtreme),
+	"max": either(lowerFloatExtreme, lowerExtreme),
 
-// Lowering refers back to the table, so it cannot be a variable's initializer.
-func init() {
-	instructions = map[string]func(*lowering){
-		"mov": lowerMove, "selp": lowerSelect, "cvt": lowerConversion,
-		"sub": lowerSubtract, "neg": lowerNegate, "abs": lowerAbsolute, "mad": lowerMultiplyAdd, "sad": lowerDistance,
-		"add": either(lowerFloatAdd, lowerAdd),
-		"mul": either(lowerFloatMultiply, lowerMultiply),
-		"min": either(lowerFloatExtreme, lowerExtreme),
-		"max": either(lowerFloatExtreme, lowerExtreme),
+	"set":  either(lowerFloatSet, lowerSet),
+	"setp": either(lowerFloatSetPredicate, lowerSetPredicate),
 
-		"set":  either(lowerFloatSet, lowerSet),
-		"setp": either(lowerFloatSetPredicate, lowerSetPredicate),
+	"and": lowerLogic, "or": lowerLogic, "xor": lowerLogic, "andn": lowerLogic, "orn": lowerLogic,
+	"not": lowerNot, "cnot": lowerLogicalNot, "lop3": lowerTruthTable, "shl": lowerShift, "shr": lowerShift,
+	"popc": lowerCountOnes, "clz": lowerCountZeros, "brev": lowerReverse,
+	"prmt": lowerPermute, "dp4a": lowerDotProduct, "dp2a": lowerDotProduct,
 
-		"and": lowerLogic, "or": lowerLogic, "xor": lowerLogic, "andn": lowerLogic, "orn": lowerLogic,
-		"not": lowerNot, "cnot": lowerLogicalNot, "lop3": lowerTruthTable, "shl": lowerShift, "shr": lowerShift,
-		"popc": lowerCountOnes, "clz": lowerCountZeros, "brev": lowerReverse,
-		"prmt": lowerPermute, "dp4a": lowerDotProduct, "dp2a": lowerDotProduct,
+	"fma": lowerFuse, "divcheck": lowerDivisionCheck,
+	"rcp": lowerEstimate, "rsqrt": lowerEstimate, "sqrt": lowerEstimate, "ex2": lowerEstimate,
+	"lg2": lowerEstimate, "tanh": lowerEstimate, "sin": lowerEstimate, "cos": lowerEstimate,
 
-		"fma": lowerFuse, "divcheck": lowerDivisionCheck,
-		"rcp": lowerEstimate, "rsqrt": lowerEstimate, "sqrt": lowerEstimate, "ex2": lowerEstimate,
-		"lg2": lowerEstimate, "tanh": lowerEstimate, "sin": lowerEstimate, "cos": lowerEstimate,
+	"ld": lowerLoad, "st": lowerStore, "cp": lowerCopy, "isspacep": lowerSpaceTest, "prefetch": lowerPrefetch,
+	"membar": lowerFence, "invalidate": lowerInvalidate,
+	"atom": lowerAtomic, "red": lowerAtomic, "mbarrier": lowerMemoryBarrier, "barrier": lowerClusterBarrier,
 
-		"ld": lowerLoad, "st": lowerStore, "cp": lowerCopy, "isspacep": lowerSpaceTest, "prefetch": lowerPrefetch,
-		"membar": lowerFence, "invalidate": lowerInvalidate,
-		"atom": lowerAtomic, "red": lowerAtomic, "mbarrier": lowerMemoryBarrier, "barrier": lowerClusterBarrier,
+	"mma": lowerProduct, "ldmatrix": lowerMatrixMove, "stmatrix": lowerMatrixMove, "movmatrix": lowerTranspose,
+	"wgmma": lowerWarpgroup,
+	"tex":   lowerTexture, "tld4": lowerGather, "txq": lowerTextureQuery, "suld": lowerSurface, "sust": lowerSurface,
 
-		"mma": lowerProduct, "ldmatrix": lowerMatrixMove, "stmatrix": lowerMatrixMove, "movmatrix": lowerTranspose,
-		"wgmma": lowerWarpgroup,
-		"tex":   lowerTexture, "tld4": lowerGather, "txq": lowerTextureQuery, "suld": lowerSurface, "sust": lowerSurface,
+	"shfl": lowerShuffle, "vote": lowerVote, "match": lowerMatch, "redux": lowerWarpReduction, "elect": lowerElect,
+	"vprintf": lowerPrint, "assertfail": lowerAssertion, "malloc": lowerAllocate, "free": lowerRelease,
 
-		"shfl": lowerShuffle, "vote": lowerVote, "match": lowerMatch, "redux": lowerWarpReduction, "elect": lowerElect,
-		"vprintf": lowerPrint, "assertfail": lowerAssertion, "malloc": lowerAllocate, "free": lowerRelease,
-
-		"nop": lowerNothing, "trap": lowerTrap, "depbar": lowerCounterWait, "bar": lowerBlockBarrier,
-		"bra": lowerBranch, "brx": lowerIndirectBranch, "exit": lowerExit, "yield": lowerYield, "nanosleep": lowerSleep,
-		"bssy": lowerNoteMembers, "bsync": lowerConverge, "break": lowerLeave,
-		"warpsync": lowerSynchronize, "endcollective": lowerEndCollective, "push": lowerPush, "pop": lowerPop,
-	}
+	"nop": lowerNothing, "trap": lowerTrap, "depbar": lowerCounterWait, "bar": lowerBlockBarrier,
+	"bra": lowerBranch, "brx": lowerIndirectBranch, "exit": lowerExit, "yield": lowerYield, "nanosleep": lowerSleep,
+	"bssy": lowerNoteMembers, "bsync": lowerConverge, "break": lowerLeave,
+	"warpsync": lowerSynchronize, "endcollective": lowerEndCollective, "push": lowerPush, "pop": lowerPop,
 }
 
 // either picks by whether the mnemonic names a floating-point type.

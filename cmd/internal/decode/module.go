@@ -85,7 +85,7 @@ func (m *Module) catch(work func()) (err error) {
 	return nil
 }
 
-// codeBytes relies on no line of PTXPlus being shorter than the instruction that it comes from.
+// codeBytes is an upper bound. It takes the length of the last function's text, which is longer than its machine code.
 func (m *Module) codeBytes() uint64 {
 	if len(m.Functions) == 0 {
 		return 0

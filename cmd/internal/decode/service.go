@@ -9,7 +9,7 @@ package decode
 
 import "cuobjdump_to_ptxplus/cmd/internal/wire"
 
-// calling makes a step whose sources are the operands from one on, each as a pair.
+// calling makes a step whose sources are the operands from first on, each as a pair.
 func (l *lowering) calling(op wire.Op, first int) step {
 	var sources []value
 	for i := first; i < len(l.instruction.Operands); i++ {

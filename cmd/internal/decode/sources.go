@@ -151,8 +151,8 @@ func (l *lowering) known(i int) uint32 {
 	return number
 }
 
-// magnitudeOrValue gives a float with |x| applied to each element, and tells whether -x has yet to be.
-func (l *lowering) magnitudeOrValue(i int, t wire.NumberType) (p pair, negated bool) {
+// unnegated gives a float with |x| applied to each element, and tells whether it has a minus sign too.
+func (l *lowering) unnegated(i int, t wire.NumberType) (p pair, negated bool) {
 	o := l.operand(i)
 	if o.Marks&(ptxplus.Inverted|ptxplus.LogicalNot) != 0 {
 		failf(o.Pos, "a float takes only the marks -x and |x|")
@@ -167,7 +167,7 @@ func (l *lowering) magnitudeOrValue(i int, t wire.NumberType) (p pair, negated b
 
 // float gives an operand with -x and |x| applied to each element.
 func (l *lowering) float(i int, t wire.NumberType) pair {
-	p, negated := l.magnitudeOrValue(i, t)
+	p, negated := l.unnegated(i, t)
 	if negated {
 		word, signs := signsOf(t)
 		p[word] = l.xor(p[word], literal(signs))

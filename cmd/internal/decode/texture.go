@@ -30,7 +30,8 @@ func (l *lowering) readTexture(lookup wire.Lookup, detail []value) {
 
 func lowerTexture(l *lowering) {
 	lookup := l.takeGeometry()
-	byIndex, byGradient := l.needOneOf("f32", "s32") == 1, l.needOneOf("level", "grad") == 1
+	byIndex := l.needOneOf("f32", "s32") == 1
+	byGradient := l.needOneOf("level", "grad") == 1
 	switch {
 	case byGradient:
 		l.require(!byIndex && lookup.Axes <= 2)
@@ -44,7 +45,8 @@ func lowerTexture(l *lowering) {
 
 func lowerGather(l *lowering) {
 	lookup := l.takeGeometry()
-	lookup.Sampling, lookup.Channel = wire.SamplingGather, uint8(l.needOneOf("r", "g", "b", "a"))
+	lookup.Sampling = wire.SamplingGather
+	lookup.Channel = uint8(l.needOneOf("r", "g", "b", "a"))
 	l.require(l.take("f32"))
 	l.expect(1, 3)
 	l.readTexture(lookup, l.readWords(nil, wordsInOperand))

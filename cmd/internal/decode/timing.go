@@ -74,15 +74,15 @@ func cyclesOf(u ptxplus.Unit, key string) uint32 {
 	return uint32(cycles)
 }
 
-// timingOf describes the slot that has just been lowered.
-func (f *function) timingOf(index int, l *lowering) wire.SlotTiming {
-	slot, destinations := &f.slots[index], l.destinations
+// timing describes the slot that has just been lowered, which has an index in its function.
+func (l *lowering) timing(index int) wire.SlotTiming {
+	slot, sass := l.slot, sassOf(l.slot)
 	use := registerUse{wire.SlotTiming{
-		Power:     powerOf(sassOf(slot), f.kernel.Module.table.Units[slot.Unit].Work),
-		Kept:      keptBy(slot),
+		Power:     powerOf(sass, l.kernel.Module.table.Units[slot.Unit].Work),
+		Kept:      keptBy(slot, sass),
 		SASS:      slot.SASS,
 		Unit:      uint32(slot.Unit),
-		Bytes:     f.kernel.Module.InstructionBytes,
+		Bytes:     l.kernel.Module.InstructionBytes,
 		Scheduled: slot.Scheduled,
 		Mistimed:  slot.Mistimed,
 		Warpgroup: l.warpgroup,
@@ -94,32 +94,33 @@ func (f *function) timingOf(index int, l *lowering) wire.SlotTiming {
 			WaitMask:     slot.Control.WaitMask,
 		},
 	}}
-	if index+1 < len(f.slots) {
-		use.Bytes = f.slots[index+1].Offset - slot.Offset
+	if index+1 < len(l.slots) {
+		use.Bytes = l.slots[index+1].Offset - slot.Offset
 	}
 	for i, instruction := range slot.Instructions {
 		use.noteRead(instruction.Guard.Words)
-		for _, source := range instruction.Operands[destinations[i]:] {
+		for _, source := range instruction.Operands[l.destinations[i]:] {
 			use.noteRead(source.Words)
 			use.noteRead(source.Index)
 		}
-		for _, destination := range instruction.Operands[:destinations[i]] {
+		for _, destination := range instruction.Operands[:l.destinations[i]] {
 			use.noteWritten(destination.Words)
 		}
 	}
-	describeKind(&use.SlotTiming, sassOf(slot), l.steps)
+	describeKind(&use.SlotTiming, sass, l.steps)
 	return use.SlotTiming
 }
 
-func keptBy(slot *ptxplus.Slot) []uint8 {
+// keptBy lists the registers that a slot keeps in the reuse cache.
+func keptBy(slot *ptxplus.Slot, sass sassText) []uint8 {
 	kept := slices.Clone(slot.Control.Kept)
 	if slot.Control.KeptByPlace == 0 {
 		return kept
 	}
 	isPredicate := func(operand string) bool { return strings.HasPrefix(strings.TrimLeft(operand, "!U"), "P") }
-	operands := sassOf(slot).operands
-	// The first is the result.
-	sources := slices.DeleteFunc(operands[min(1, len(operands)):], isPredicate)
+	// The first operand is the result.
+	sources := slices.Clone(sass.operands[min(1, len(sass.operands)):])
+	sources = slices.DeleteFunc(sources, isPredicate)
 	for place, operand := range sources {
 		number, err := strconv.ParseUint(strings.TrimPrefix(generalRegister(operand), "R"), 10, 8)
 		if err == nil && slot.Control.KeptByPlace>>place&1 != 0 {

@@ -76,12 +76,7 @@ func (m *Module) traceLine(slot *ptxplus.Slot) wire.TraceLine {
 		return strings.Join(append([]string{strconv.Itoa(len(registers))}, registers...), " ")
 	}
 	sources = sources[:min(len(sources), maxSources)]
-	line.Middle = fmt.Sprintf(
-		" %s %s %s %d ",
-		counted(destinations),
-		opcode+sass.modifiers,
-		counted(sources),
-		line.Bytes,
-	)
+	name := opcode + sass.modifiers
+	line.Middle = fmt.Sprintf(" %s %s %s %d ", counted(destinations), name, counted(sources), line.Bytes)
 	return line
 }

@@ -9,7 +9,7 @@ import (
 	"cuobjdump_to_ptxplus/cmd/internal/wire"
 )
 
-// traceVersion is the newest architecture up to one that Accel-Sim has a table for, or its oldest.
+// traceVersion picks Accel-Sim's newest table that is not newer than an architecture, or else its oldest.
 func traceVersion(arch uint32) uint32 {
 	for _, known := range []uint32{86, 80, 75, 70, 61} {
 		if arch >= known {

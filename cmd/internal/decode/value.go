@@ -33,7 +33,7 @@ const (
 // pair is 64 bits, the low word first.
 type pair [2]value
 
-// The pairs of masks after the one for false and true.
+// Indexes of pairs of masks. Pair 0 is false and true.
 const (
 	firstPredicate        = 1
 	firstUniformPredicate = 8

@@ -31,7 +31,7 @@ func lowerWarpgroup(l *lowering) {
 	case l.take("wait_group"):
 		l.expectSteering(1)
 		l.wait(wire.WaitKindCounter, literal(wire.ProductCounter), l.integer(0), zero)
-		// Then no warp of the group is still to read the operands, so one of them may hand the memory back.
+		// Each warp reads the operands when it issues the product. Once all four are here, any may reuse that memory.
 		arrival := wire.Modifiers{Arrival: wire.Arrival{Waits: true, InWarpgroup: true}}
 		l.emit(l.on(wire.OpArrive, zero, literal(warpsInGroup*warpLanes)).andMask(never).with(arrival))
 	default:
@@ -44,6 +44,7 @@ func (l *lowering) lowerWarpgroupProduct() {
 	transposesA, transposesB := !m.Product.RowsInLanes, !m.Product.ColumnsInLanes
 	m.Product.RowsInLanes, m.Product.ColumnsInLanes = true, true
 	op := l.takeProductForm(&m)
+	// A row of A is 32 bytes long in every shape.
 	const lineBits = 256
 	l.require(m.Product.Rows == 16 && int(m.Product.Depth)*int(m.From.Width) == lineBits && m.C == m.To)
 	l.require(m.From.Width == 16 || !transposesA && !transposesB)
@@ -105,6 +106,7 @@ func (l *lowering) loadFragment(i int, shape wire.Fragment, transposes bool, fir
 	return l.emitRows(loading.with(wire.Modifiers{Fragment: shape, Transposes: transposes}), wordsInOperand)
 }
 
+// signedFragment applies an operand's minus sign to each element of its fragment.
 func (l *lowering) signedFragment(i int, fragment []value, t wire.NumberType) []value {
 	o := l.operand(i)
 	requireValue(o)
