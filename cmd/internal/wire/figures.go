@@ -10,7 +10,7 @@ const (
 	StallMemory                   // for a memory instruction's result, or for it to read its sources
 	StallDependency               // for any other result: the stall count, a counter or the scoreboard
 	StallFetch                    // for the instruction itself, as after a branch
-	StallUnit                     // for a busy unit
+	StallUnit                     // for its unit's pipe, which is busy
 	StallNotSelected              // for the scheduler, which chose another warp
 )
 
@@ -60,7 +60,7 @@ type Timing struct {
 	LaunchLatency int64
 	// SimulatorInstructions is the launch's share of gpu_sim_insn, which leaves out threads that fail a guard.
 	SimulatorInstructions int64
-	// Occupancy is the resident warps over the warp slots of the multiprocessors that it was using, from 0 to 1.
+	// Occupancy is the resident warps over the most that the multiprocessors in use can hold, from 0 to 1.
 	Occupancy float64
 	Traffic   Traffic
 	// Stalls are cycles, summed over warps, by Stall. They are 0 for PTX.

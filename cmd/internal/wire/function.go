@@ -77,9 +77,9 @@ type Operation struct {
 type Slot struct {
 	// Offset is the address that cuobjdump prints.
 	Offset uint32
-	// Operations is how many it has. They follow those of the slot before.
+	// Operations counts the slot's own, which follow those of the slot before in Function.Operations.
 	Operations uint32
-	// Run is how many slots from this one on the same lanes execute one after another, whatever happens in them.
+	// Run counts the slots, from this one on, that the same lanes execute one after another, whatever happens in them.
 	Run uint32
 	// Lines is how many instructions of PTXPlus it has.
 	Lines uint8

@@ -18,7 +18,7 @@ type Module struct {
 	// Units are sent only for a timed run, and PTXFiles only for a run of PTX.
 	Units    []Unit
 	PTXFiles []string
-	// RemoteLatency is that of another block's shared memory.
+	// RemoteLatency is the latency of another block's shared memory.
 	RemoteLatency uint32
 }
 
@@ -123,10 +123,10 @@ type Unit struct {
 	Name string
 	Pipe Pipe
 	Work Work
-	// Latency is the cycles from issue to the result, and Interval from one instruction to the next in one pipeline.
+	// Latency is the cycles from issue to the result, and Interval from one instruction to the next in one pipe.
 	Latency  uint32
 	Interval uint32
-	// Repeat, unless 0, is the interval between instructions that only one half of the pipeline can execute.
+	// Repeat, unless 0, is the interval between instructions that only one half of the pipe can execute.
 	Repeat uint32
 	// IgnoresCounters tells that the latency is fixed, whatever counters the compiler has set.
 	IgnoresCounters bool

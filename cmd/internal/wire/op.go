@@ -122,6 +122,8 @@ const (
 	OpArriveInMemory // D, address, arrivals, transactions: an mbarrier
 	OpTryWait        // p, address, phase: whether the mbarrier has left the phase in the highest bit
 	OpArriveInCluster
+
+	// OTHER is the global address, or for a copy between blocks the shared one that is read.
 	OpCopyBulk      // shared address, barrier, OTHER, ranks, bytes
 	OpCopyTensor    // shared address, barrier, MAP, ranks, offsets, coordinates[5]
 	OpLoadFragment  // d[4], DESCRIPTOR; the immediate is its first row of A, or column of B

@@ -56,7 +56,7 @@ type Machine struct {
 type Stock struct {
 	// Everything means that nothing looks at an instruction's addresses before it issues, or after coalescing.
 	Everything bool
-	// Pipelines move an instruction by its latency alone, so their other stages can be left out.
+	// Pipelines tells that a pipe moves an instruction by its latency alone, so its other stages can be left out.
 	Pipelines bool
 	// KernelSearch finds nothing unless a launch has blocks to place.
 	KernelSearch bool

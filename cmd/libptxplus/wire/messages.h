@@ -457,15 +457,6 @@ enum class Power : uint8_t {
   texture,
 };
 
-enum class ValueType : uint8_t {
-  text,
-  flag,
-  signedWord,
-  unsignedWord,
-  longWord,
-  real,
-};
-
 enum class Special : uint8_t {
   threadX,
   threadY,
@@ -522,6 +513,15 @@ enum class WaitKind : uint8_t {
   commitProducts,
   commitBulk,
   phase,
+};
+
+enum class ValueType : uint8_t {
+  text,
+  flag,
+  signedWord,
+  unsignedWord,
+  longWord,
+  real,
 };
 
 enum class DriverValue : uint8_t {
