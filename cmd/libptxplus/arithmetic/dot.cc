@@ -6,7 +6,7 @@
 namespace ptxplus::arithmetic {
 namespace {
 
-// That of infinity and NaN. With any other added, it is still above those of finite products.
+// Stands for the exponent of infinity and NaN. With any other added, it is still above those of finite products.
 constexpr int kExponentOfSpecials = 1 << 20;
 
 uint64_t roundTotal(const Accumulator& accumulator, double total) {
@@ -17,7 +17,7 @@ uint64_t roundTotal(const Accumulator& accumulator, double total) {
 }
 
 uint64_t addBatch(const Accumulator& accumulator, const Factor* a, const Factor* b, Factor c) {
-  int largest = c.exponent;
+  int largest = std::max(c.exponent, 1 - kF32.bias());
   for (unsigned k = 0; k < accumulator.batch; k++) largest = std::max(largest, a[k].exponent + b[k].exponent);
   if (largest > kExponentOfSpecials / 2) {
     for (unsigned k = 0; k < accumulator.batch; k++) c.value += a[k].value * b[k].value;
@@ -25,11 +25,11 @@ uint64_t addBatch(const Accumulator& accumulator, const Factor* a, const Factor*
   }
 
   // A double holds each product exactly, and the conversion to an integer cuts it off.
-  const int unit = largest - accumulator.alignedBits;
-  const double scale = powerOfTwo(-unit);
+  const int lastPlace = largest - accumulator.alignedBits;
+  const double scale = powerOfTwo(-lastPlace);
   auto total = static_cast<int64_t>(c.value * scale);
   for (unsigned k = 0; k < accumulator.batch; k++) total += static_cast<int64_t>(a[k].value * b[k].value * scale);
-  return roundTotal(accumulator, static_cast<double>(total) * powerOfTwo(unit));
+  return roundTotal(accumulator, static_cast<double>(total) * powerOfTwo(lastPlace));
 }
 
 }  // namespace
