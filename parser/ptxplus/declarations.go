@@ -45,17 +45,19 @@ func (p *parser) target(name lexer.Token) {
 	}
 }
 
+// unit keeps the settings as text. Of several with one name the last counts, as on the other lines.
 func (p *parser) unit(name lexer.Token) {
 	unit := Unit{Pos: name.Start, Name: p.text(name), Properties: map[string]string{}}
 	for _, s := range p.settings {
 		if s.value == (lexer.Token{}) {
 			p.errorf(s.name.Start, "expected NAME=VALUE")
 		}
-		if _, repeated := unit.Properties[p.text(s.name)]; !repeated {
-			unit.Properties[p.text(s.name)] = p.text(s.value)
-		}
+		unit.Properties[p.text(s.name)] = p.text(s.value)
 	}
 	p.settings = nil
+	if _, declared := p.module.unitIndexes[unit.Name]; declared {
+		p.errorf(name.Start, "another .unit has this name")
+	}
 	p.module.unitIndexes[unit.Name] = len(p.module.Units)
 	p.module.Units = append(p.module.Units, unit)
 }
@@ -70,6 +72,9 @@ func (p *parser) driverWord(offset uint64, name lexer.Token) {
 func (p *parser) data(name lexer.Token, size uint64) {
 	if size > maxDataBytes {
 		p.errorf(name.Start, "the data is larger than the limit of 4 GiB")
+	}
+	if _, declared := p.module.dataIndexes[p.text(name)]; declared {
+		p.errorf(name.Start, "another .data has this name")
 	}
 	p.module.dataIndexes[p.text(name)] = len(p.module.Data)
 	p.module.Data = append(p.module.Data, Data{Size: size})
