@@ -8,7 +8,7 @@ const NoCounter = 7
 // Slot is one SASS instruction, which issues once, and the PTXPlus that computes it.
 type Slot struct {
 	Pos source.Pos
-	// Offset is the address that cuobjdump prints, which counts from the start of the function.
+	// Offset is the address that cuobjdump prints. It counts from the start of the function.
 	Offset uint32
 	SASS   string
 	// Unit is an index of Module.Units.

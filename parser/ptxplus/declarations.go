@@ -17,6 +17,7 @@ func (p *parser) version(t lexer.Token) {
 	}
 }
 
+// codeLine extends the current function over a line of its code, which Slots parses later.
 func (p *parser) codeLine(t lexer.Token) {
 	if p.current == nil {
 		p.errorf(t.Start, "code must follow an .entry or a .func")
@@ -89,7 +90,7 @@ func (p *parser) dataNamed(name lexer.Token) (index int, found bool) {
 	return index, found
 }
 
-// holds reports whether some bytes lie within a size.
+// holds reports whether that many bytes at an offset lie within a size.
 func holds(size, offset, bytes uint64) bool { return offset < size && bytes <= size-offset }
 
 func (p *parser) bytes(offset uint64, digits lexer.Token) {
@@ -105,6 +106,7 @@ func (p *parser) bytes(offset uint64, digits lexer.Token) {
 	if !holds(data.Size, offset, uint64(len(bytes))) {
 		p.errorf(digits.Start, "the bytes lie outside their .data")
 	}
+	// Lines that continue each other make one piece.
 	if len(data.Pieces) > 0 {
 		last := &data.Pieces[len(data.Pieces)-1]
 		if len(last.Bytes) > 0 && last.Offset+uint64(len(last.Bytes)) == offset {
@@ -176,7 +178,7 @@ func (p *parser) refused(reason lexer.Token) {
 	p.current.Refusal = p.quoted(reason)
 }
 
-// currentEntry returns the kernel that a line belongs to, or one that nobody keeps after complaining.
+// currentEntry returns the kernel that a line belongs to. If there is none, it complains and returns a dummy.
 func (p *parser) currentEntry(at lexer.Token) *Entry {
 	if p.current == nil || p.current.Entry == nil {
 		p.errorf(at.Start, "this line must follow an .entry")

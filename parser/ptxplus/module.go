@@ -46,7 +46,7 @@ type Module struct {
 	kernels                  map[string]*Function
 }
 
-// Unit is a class of instructions that the timing model treats alike.
+// Unit is a class of instructions with a pipe and a latency.
 type Unit struct {
 	Pos        source.Pos
 	Name       string

@@ -3,7 +3,6 @@ package ptxplus
 import (
 	"cmp"
 	"encoding/hex"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -21,7 +20,10 @@ func Parse(file *source.File) (*Module, error) {
 		dataIndexes: map[string]int{},
 		kernels:     map[string]*Function{},
 	}
-	p := &parser{module: m, scanner: lexer.New(file), start: tDeclarations, addresses: map[uint32]bool{}}
+	p := &parser{
+		module: m, scanner: lexer.New(file), start: tDeclarations,
+		readsDeclarations: true, addresses: map[uint32]bool{},
+	}
 	p.scanner.Outline()
 	yyParse(p)
 	if p.errors.Err() == nil && m.InstructionBytes == 0 {
@@ -29,6 +31,15 @@ func Parse(file *source.File) (*Module, error) {
 	}
 	slices.SortFunc(m.Functions, func(a, b *Function) int { return cmp.Compare(a.Address, b.Address) })
 	return m, p.errors.Err()
+}
+
+// ParseFile is Parse for the file at a path.
+func ParseFile(path string) (*Module, error) {
+	file, err := source.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(file)
 }
 
 // Slots parses a function's code. It may be called from several goroutines.
@@ -48,20 +59,21 @@ type parser struct {
 	// settings are those of the current line that no action has taken yet.
 	settings []setting
 
-	versionRead bool
-	addresses   map[uint32]bool
-	current     *Function
+	// readsDeclarations is false while a function's code is parsed.
+	readsDeclarations bool
+	versionRead       bool
+	// addresses are those of the functions so far, and current is the last of them.
+	addresses map[uint32]bool
+	current   *Function
 
 	slots []Slot
 	// frames are those of the last .loc line, and newFrames those of the one being read.
 	frames, newFrames []Frame
-	pending           Instruction
-	operand           Operand
-	words             []Word
+	// pending, operand and words are the instruction, the operand and its words that are being read.
+	pending Instruction
+	operand Operand
+	words   []Word
 }
-
-// setting is NAME=VALUE. A bare name has an empty token for its value.
-type setting struct{ name, value lexer.Token }
 
 var grammarTokens = [256]int{
 	lexer.Code: tCode, lexer.Name: tName, lexer.String: tString, lexer.Register: tRegister, lexer.Special: tSpecial,
@@ -80,7 +92,7 @@ func (p *parser) Lex(value *yySymType) int {
 		p.start = 0
 		return start
 	}
-	// What follows a fault in a declaration would only give more.
+	// Stop at the first fault, since later ones would mostly follow from it.
 	if len(p.errors.Diagnostics) > 0 {
 		return tIllegal
 	}
@@ -90,7 +102,7 @@ func (p *parser) Lex(value *yySymType) int {
 		return cmp.Or(grammarTokens[p.last.Kind], int(p.last.Kind))
 	}
 	directive := cmp.Or(directives[p.text(p.last)], tIllegal)
-	if p.readsDeclarations() || directive == tLoc || directive == tSass {
+	if p.readsDeclarations || directive == tLoc || directive == tSass {
 		return directive
 	}
 	// A declaration among a function's code has been read with the others.
@@ -100,11 +112,9 @@ func (p *parser) Lex(value *yySymType) int {
 	return tEndOfLine
 }
 
-func (p *parser) readsDeclarations() bool { return p.addresses != nil }
-
 func (p *parser) Error(string) {
 	switch {
-	case p.readsDeclarations() && !p.versionRead:
+	case p.readsDeclarations && !p.versionRead:
 		p.errorf(p.last.Start, "expected .ptxplus and a version; convert the program again")
 	case p.last.Kind == lexer.Directive:
 		p.errorf(p.last.Start, "%s is unknown, or out of place", p.text(p.last))
@@ -116,7 +126,7 @@ func (p *parser) Error(string) {
 // errorf keeps only the first complaint.
 func (p *parser) errorf(pos source.Pos, format string, args ...any) {
 	if len(p.errors.Diagnostics) == 0 {
-		p.errors.Addf(p.module.File, pos, "%s", fmt.Sprintf(format, args...))
+		p.errors.Addf(p.module.File, pos, format, args...)
 	}
 }
 
@@ -140,7 +150,7 @@ func (p *parser) number(t lexer.Token) uint64 {
 	return value
 }
 
-// numberAfter reads the number that ends a token such as $r12.
+// numberAfter reads the 32-bit number that ends a token such as $r12.
 func (p *parser) numberAfter(t lexer.Token, prefix string) uint32 {
 	t.Start += source.Pos(len(prefix))
 	return p.narrow(t, p.number(t))
@@ -174,57 +184,4 @@ func (p *parser) quoted(t lexer.Token) string {
 		text.Write(escaped)
 		rest = after[2:]
 	}
-}
-
-func (p *parser) setting(name, value lexer.Token) {
-	p.settings = append(p.settings, setting{name, value})
-}
-
-// takeAll removes the settings of one name from the line's, and returns their values. A bare name has the value 1.
-func (p *parser) takeAll(name string, largest uint64) (values []uint64) {
-	p.settings = slices.DeleteFunc(p.settings, func(s setting) bool {
-		if p.text(s.name) != name {
-			return false
-		}
-		value := uint64(1)
-		if s.value != (lexer.Token{}) {
-			value = p.number(s.value)
-		}
-		if value > largest {
-			p.errorf(s.name.Start, "%s is larger than %d", name, largest)
-		}
-		values = append(values, value)
-		return true
-	})
-	return values
-}
-
-// take is takeAll for a setting whose last value counts.
-func (p *parser) take(name string, largest uint64) (value uint64, found bool) {
-	values := p.takeAll(name, largest)
-	if len(values) == 0 {
-		return 0, false
-	}
-	return values[len(values)-1], true
-}
-
-// takeOrZero is take for a setting that is 0 when it is absent.
-func (p *parser) takeOrZero(name string, largest uint64) uint64 {
-	value, _ := p.take(name, largest)
-	return value
-}
-
-func (p *parser) endLine() {
-	if len(p.settings) > 0 {
-		p.errorf(p.settings[0].name.Start, "unknown setting %s", p.text(p.settings[0].name))
-	}
-}
-
-// ParseFile is Parse for the file at a path.
-func ParseFile(path string) (*Module, error) {
-	file, err := source.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return Parse(file)
 }
