@@ -19,8 +19,7 @@ import (
 type Scanner struct {
 	text string
 	pos  int
-	// state is the start condition, and section the one that each
-	// line of the current section starts in.
+	// state is golex's start condition, and section the one that each line of the current section starts in.
 	state, section int
 }
 
@@ -108,13 +107,13 @@ func (s *Scanner) textSection(start, end int) Token {
 	return Token{Function, source.Pos(start), source.Pos(start + strings.IndexByte(s.text[start:end], ','))}
 }
 
-// lead returns the token that starts a line; state reads the rest.
+// lead returns a token, and goes on in another start condition.
 func (s *Scanner) lead(kind Kind, state, start, end int) Token {
 	s.state = state
 	return s.token(kind, start, end)
 }
 
-// Unexpected words a syntax error at t.
+// Unexpected returns the message for a syntax error at t.
 func (s *Scanner) Unexpected(t Token) string {
 	switch t.Kind {
 	case EOF:

@@ -23,6 +23,7 @@ type Module struct {
 	// Origin is one of the texts, or else the module's heading.
 	Origin *source.File
 
+	// identifier is the source file that the heading names, if any.
 	identifier string
 }
 
@@ -57,7 +58,8 @@ func Modules(name string, r io.Reader) iter.Seq2[*Module, error] {
 // Set reads listings that may complete each other. The zero value is empty.
 type Set struct {
 	// tesla holds the modules that wait for their PTX.
-	tesla          []*Module
+	tesla []*Module
+	// These texts have no partner yet.
 	ptx, elf, sass []*piece
 }
 
@@ -155,10 +157,7 @@ func (s *Set) unlessWaiting(m *Module) *Module {
 // module joins two pieces, of which one may be nil.
 func module(sass, elf *piece) *Module {
 	first := cmp.Or(sass, elf)
-	m := &Module{Arch: first.arch, Origin: first.file}
-	if first.heading != nil {
-		m.identifier = first.heading.identifier
-	}
+	m := &Module{Arch: first.arch, Origin: first.file, identifier: first.identifier()}
 	if sass != nil {
 		m.SASS = sass.file
 	}

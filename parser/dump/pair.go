@@ -88,12 +88,14 @@ func (s *Set) attachPTX(modules []*Module) {
 	}
 	texts, taken := map[key][]*source.File{}, map[key]int{}
 	for _, ptx := range s.ptx {
-		k := key{module(ptx, nil).identifier, ptx.arch}
+		k := key{ptx.identifier(), ptx.arch}
 		texts[k] = append(texts[k], ptx.file)
 	}
 	for _, m := range modules {
-		n := taken[key{m.identifier, m.Arch}]
-		taken[key{m.identifier, m.Arch}]++
+		own := key{m.identifier, m.Arch}
+		n := taken[own]
+		taken[own]++
+		// The code may have been compiled from the PTX of an older architecture.
 		for arch := m.Arch; arch.Tesla() && m.PTX == nil; arch-- {
 			if found := texts[key{m.identifier, arch}]; n < len(found) {
 				m.PTX = found[n]

@@ -41,8 +41,15 @@ type piece struct {
 	arch    instlist.Arch
 	// functions are those that the text has code for.
 	functions []string
-	// introduced tells that the opening lines are past, so that more of them start another piece.
+	// introduced tells that the text's opening lines have been read. If they come again, they start another piece.
 	introduced bool
+}
+
+func (p *piece) identifier() string {
+	if p.heading == nil {
+		return ""
+	}
+	return p.heading.identifier
 }
 
 // cutter cuts a listing into pieces, by how their lines start.
@@ -107,7 +114,7 @@ func (c *cutter) readLine(reader *bufio.Reader) ([]byte, error) {
 	return line, err
 }
 
-// trim returns a line without the space around it, or nothing for the lines of code and data, which are most.
+// trim returns a line without the space around it. To save time it returns "" for a line of code or data.
 func trim(line []byte) string {
 	start := 0
 	for start < len(line) && (line[start] == ' ' || line[start] == '\t') {

@@ -31,7 +31,8 @@ type parser struct {
 	errors  source.List
 
 	section *instlist.Section
-	fields  []lexer.Token
+	// fields are those of the row being read.
+	fields []lexer.Token
 	// inCalls tells that the rows of .nv.callgraph are direct calls.
 	inCalls bool
 	// formatted tells that the latest attribute has had its Format line.
@@ -69,10 +70,9 @@ func (p *parser) Error(string) {
 
 func (p *parser) text(t lexer.Token) string { return p.scanner.Text(t) }
 
-func (p *parser) noFields()           { p.fields = p.fields[:0] }
-func (p *parser) field(t lexer.Token) { p.fields = append(p.fields, t) }
-
+func (p *parser) noFields()                { p.fields = p.fields[:0] }
 func (p *parser) firstField(t lexer.Token) { p.fields = append(p.fields[:0], t) }
+func (p *parser) field(t lexer.Token)      { p.fields = append(p.fields, t) }
 
 // from returns the row's text from field i on, with its inner spaces.
 func (p *parser) from(i int) string {
@@ -161,16 +161,20 @@ func (p *parser) relocation() {
 	r := instlist.Relocation{Pos: f[0].Start, Offset: offset, Explicit: strings.HasPrefix(p.section.Name, ".rela.")}
 	if r.Explicit && len(f) > 1 {
 		addend, err := strconv.ParseUint(p.text(f[len(f)-1]), 0, 64)
-		r.Addend, ok, f = int64(addend), ok && err == nil, f[:len(f)-1]
+		r.Addend = int64(addend)
+		ok = ok && err == nil
+		f = f[:len(f)-1]
 	}
-	if ok && len(f) == 3 {
+	switch {
+	case ok && len(f) == 3:
 		r.Symbol, r.Type = p.text(f[1]), p.text(f[2])
-	} else if ok && len(f) == 2 && strings.HasPrefix(p.text(f[1]), "R_") {
+	case ok && len(f) == 2 && strings.HasPrefix(p.text(f[1]), "R_"):
 		r.Type = p.text(f[1])
-	} else {
-		if !strings.Contains(p.section.Name, "debug") {
-			p.errors.Addf(p.file, r.Pos, "expected an offset, a symbol and a relocation type (is the file cut short?)")
-		}
+	case strings.Contains(p.section.Name, "debug"):
+		// Damaged debug information must not block a conversion.
+		return
+	default:
+		p.errors.Addf(p.file, r.Pos, "expected an offset, a symbol and a relocation type (is the file cut short?)")
 		return
 	}
 	p.section.Relocations = append(p.section.Relocations, r)
@@ -180,7 +184,8 @@ func (p *parser) relocation() {
 func (p *parser) resource(t lexer.Token) {
 	name, digits, _ := strings.Cut(p.text(t), "=")
 	t.Start = t.End - source.Pos(len(strings.TrimSpace(digits)))
-	value, resources := p.number(t, 10), &p.section.Resources
+	value := p.number(t, 10)
+	resources := &p.section.Resources
 	switch strings.TrimSpace(name) {
 	case "bar":
 		resources.Barriers = value
@@ -207,15 +212,18 @@ func (p *parser) hexRow(t lexer.Token) {
 		case c == 'x':
 			digits = 0
 			if word, found := lexer.HexWord(row[i+1:]); found {
-				value, digits, i = word, 8, i+8
+				value, digits = word, 8
+				i += 8
 			}
 		case c > ' ':
 			value = value<<4 | uint32(lexer.HexDigit(c))
 			digits++
 		case digits == 8:
-			section.Data, digits = binary.LittleEndian.AppendUint32(section.Data, value), 0
+			section.Data = binary.LittleEndian.AppendUint32(section.Data, value)
+			digits = 0
 		case digits == 2:
-			section.Data, digits = append(section.Data, byte(value)), 0
+			section.Data = append(section.Data, byte(value))
+			digits = 0
 		case digits != 0:
 			p.errors.Addf(p.file, t.Start+source.Pos(i-digits), "expected two or eight digits (is the file cut short?)")
 			return
@@ -241,7 +249,7 @@ func (p *parser) lastAttribute() *instlist.Attribute {
 }
 
 func (p *parser) attributeValue(t lexer.Token) {
-	// No attribute that matters is this wide, so the rest saturate.
+	// A number of more than 48 bits saturates. No attribute that we read has one.
 	value, _ := parseNumber(p.text(t), 10)
 	p.lastAttribute().Values = append(p.lastAttribute().Values, int64(value))
 }

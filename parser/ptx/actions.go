@@ -135,6 +135,7 @@ func (p *parser) dimension(t lexer.Token) {
 	p.declared.Length = min(max(p.declared.Length, 1)*p.number(t), instlist.MaxVariableSize)
 }
 
+// variable notes a constant or a texture. Other variables are described by the ELF text.
 func (p *parser) variable(name lexer.Token) {
 	if p.constant {
 		p.list.Constants = append(p.list.Constants, p.name(name))
@@ -156,6 +157,7 @@ func (p *parser) parameter(name lexer.Token) {
 	param := p.declared
 	p.declared = instlist.Param{}
 	if p.current.Name == "" {
+		// It belongs to a device function.
 		return
 	}
 	align := max(param.Align, param.Size, 1)

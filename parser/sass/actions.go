@@ -8,6 +8,9 @@ import (
 	"cuobjdump_to_ptxplus/lexer/source"
 )
 
+// usualOperands is how many operands an instruction is given room for.
+const usualOperands = 8
+
 type parser struct {
 	file    *source.File
 	scanner *lexer.Scanner
@@ -22,7 +25,7 @@ type parser struct {
 	kernels []*instlist.Kernel
 	// kernel is the open function, or nil.
 	kernel *instlist.Kernel
-	// insts collects a function, and args an instruction. Both have room for later ones.
+	// insts collects the open function, and args the instruction being read. Later ones use their spare capacity.
 	insts []instlist.Inst
 	args  []instlist.Operand
 	// inst is the instruction being read.
@@ -117,6 +120,7 @@ func (p *parser) closeFunction() {
 	p.flushFunction()
 }
 
+// flushFunction hands the open function its instructions, whether or not its last line was read.
 func (p *parser) flushFunction() {
 	if p.kernel != nil {
 		p.checkSchedule()
@@ -127,6 +131,7 @@ func (p *parser) flushFunction() {
 	p.schedule, p.labels = schedulingWord{}, labels{}
 }
 
+// begin starts an instruction.
 func (p *parser) begin(address lexer.Token) {
 	if p.arch == 0 {
 		p.failf(address.Start, "no \"code for sm_NN\" line precedes this instruction")
@@ -136,7 +141,6 @@ func (p *parser) begin(address lexer.Token) {
 	if digits > 7 {
 		p.failf(address.Start, "address has more than seven digits")
 	}
-	const usualOperands = 8
 	p.args = p.args[:0]
 	if cap(p.args) < usualOperands {
 		p.args = make([]instlist.Operand, 0, p.slab+usualOperands)

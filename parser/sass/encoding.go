@@ -47,7 +47,7 @@ func (p *parser) word(t lexer.Token) (value uint64, short bool) {
 	return value, short
 }
 
-func encode(inst *instlist.Inst, value uint64, short bool) {
+func setEncoding(inst *instlist.Inst, value uint64, short bool) {
 	inst.Encoding, inst.Encoded = value, true
 	if short {
 		inst.Size = 4
@@ -61,7 +61,7 @@ func (p *parser) beginEncoded(address, encoding lexer.Token) {
 	if !short {
 		value = bits.RotateLeft64(value, 32)
 	}
-	encode(&p.inst, value, short)
+	setEncoding(&p.inst, value, short)
 }
 
 // lateEncoding reads a word that follows an instruction or stands on a line of its own.
@@ -73,7 +73,7 @@ func (p *parser) lateEncoding(t lexer.Token) {
 	}
 	switch {
 	case last != nil && !last.Encoded:
-		encode(last, value, short)
+		setEncoding(last, value, short)
 	case p.family == instlist.Maxwell:
 		p.schedule = schedulingWord{value: value, group: p.nextPC() / instlist.MaxwellGroup, known: true}
 	case p.family == instlist.Volta && last != nil && !last.Scheduled:
@@ -107,8 +107,8 @@ type schedulingWord struct {
 // apply gives an instruction of the word's group its control bits.
 func (w schedulingWord) apply(inst *instlist.Inst) {
 	if w.known && inst.PC/instlist.MaxwellGroup == w.group {
-		slot := int(inst.PC%instlist.MaxwellGroup)/8 - 1
-		inst.Control, inst.Scheduled = control(w.value, controlBits*max(slot, 0)), true
+		place := int(inst.PC%instlist.MaxwellGroup)/8 - 1
+		inst.Control, inst.Scheduled = control(w.value, controlBits*max(place, 0)), true
 	}
 }
 

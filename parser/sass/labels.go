@@ -16,11 +16,11 @@ type reference struct {
 	name      string
 }
 
-// labels holds what the open function says by name.
+// labels holds the open function's labels and their uses.
 type labels struct {
 	addresses  map[string]uint32
 	references []reference
-	// ends are the labels at which, by their .size lines, the functions in the section end.
+	// ends are the labels that the .size lines name as the ends of the section's functions.
 	ends []string
 }
 
@@ -52,7 +52,7 @@ func (p *parser) refer(t lexer.Token) {
 	p.labels.references = append(p.labels.references, reference{len(p.insts), len(p.args) - 1, name})
 }
 
-// resolveLabels finishes the open function. Only the loader knows where a symbol outside it is.
+// resolveLabels puts addresses in place of labels. A symbol outside the function needs a relocation, so it refuses it.
 func (p *parser) resolveLabels() {
 	for _, r := range p.labels.references {
 		if p.errors.Err() != nil || r.inst >= len(p.insts) {

@@ -21,7 +21,7 @@ func (p *parser) push(kind instlist.Kind) *instlist.Operand {
 	return p.top()
 }
 
-// suffix returns the modifiers of the operand being read, but for .reuse, which it notes.
+// suffix returns the modifiers in t, which may be the zero token. It takes .reuse out, and notes that in the operand.
 func (p *parser) suffix(t lexer.Token) string {
 	if t.Kind == lexer.EOF {
 		return ""
@@ -98,6 +98,7 @@ func (p *parser) name(t lexer.Token) {
 	p.push(instlist.Name).Text = p.text(t)
 }
 
+// hex reads an integer. A label or a symbol gives 0 until resolveLabels has run.
 func (p *parser) hex(t lexer.Token) int64 {
 	if t.Kind == lexer.SymbolReference {
 		p.refer(t)
@@ -129,10 +130,12 @@ func (p *parser) negativeInteger(t lexer.Token) {
 }
 
 func (p *parser) float(t lexer.Token) {
-	value, err := math.NaN(), error(nil)
-	if text := p.text(t); !strings.HasSuffix(text, "NAN") {
-		value, err = strconv.ParseFloat(text, 64)
+	text := p.text(t)
+	if strings.HasSuffix(text, "NAN") {
+		// Only the encoding tells which NaN it is.
+		text = "NaN"
 	}
+	value, err := strconv.ParseFloat(text, 64)
 	if err != nil {
 		p.failf(t.Start, "number is out of range")
 	}
@@ -181,18 +184,19 @@ func (p *parser) displacement(t lexer.Token, sign int64) { p.top().Imm += sign *
 
 func (p *parser) postIncrement() { p.top().Flags |= instlist.PostIncrement }
 
+// base adds a register to the address being read.
 func (p *parser) base(t lexer.Token) {
 	t, suffix := p.cut(t)
 	address := p.top()
 	register, half := p.decodeRegister(t)
-	slot := &address.Reg
+	field := &address.Reg
 	if register.File == instlist.Uniform {
-		slot = &address.Offset
+		field = &address.Offset
 	}
-	if slot.File != instlist.NoFile || half != 0 {
+	if field.File != instlist.NoFile || half != 0 {
 		p.failf(t.Start, "this register cannot be part of the address")
 	}
-	*slot = register
+	*field = register
 	switch text := p.suffix(suffix); text {
 	case "":
 	case ".64":

@@ -85,12 +85,15 @@ func nextFunction(file *source.File, from int) int {
 	return len(text)
 }
 
+// parseRange reads whole lines of file. arch is 0 unless an earlier part has named it.
 func parseRange(file *source.File, start, end int, arch instlist.Arch) *parser {
 	p := &parser{file: file, scanner: lexer.NewRange(file, start, end)}
 	p.setArch(arch)
-	// No instruction takes fewer than 12 bytes of text.
-	count := min(strings.Count(file.Text[start:end], ";"), (end-start)/12)
-	p.insts, p.slab = make([]instlist.Inst, 0, count), min(count, 1016)
+	// The bound keeps a text of semicolons from reserving much memory.
+	const shortestInstruction, largestSlab = 12, 1024 - usualOperands
+	count := min(strings.Count(file.Text[start:end], ";"), (end-start)/shortestInstruction)
+	p.insts = make([]instlist.Inst, 0, count)
+	p.slab = min(count, largestSlab)
 	yyParse(p)
 	p.flushFunction()
 	return p
