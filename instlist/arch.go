@@ -2,6 +2,7 @@ package instlist
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -19,6 +20,18 @@ func ParseArch(text string) (Arch, error) {
 		return 0, fmt.Errorf("%q is not an architecture such as sm_75", text)
 	}
 	return Arch(number), nil
+}
+
+var archPattern = regexp.MustCompile(`(?:\bsm[_=]|EF_CUDA_SM)([0-9]+)`)
+
+// FindArch returns the first architecture that a line of a listing names, or 0.
+func FindArch(line string) Arch {
+	match := archPattern.FindStringSubmatch(line)
+	if match == nil {
+		return 0
+	}
+	arch, _ := ParseArch(match[1])
+	return arch
 }
 
 func (a Arch) String() string { return fmt.Sprintf("sm_%d", int(a)) }
@@ -105,3 +118,9 @@ func (a Arch) Supported() bool { return a.Descriptor() != nil }
 
 // Tesla reports whether a is sm_1x.
 func (a Arch) Tesla() bool { return a.Descriptor() == tesla }
+
+// ForDataCentres tells the GPUs with full-rate doubles and shared memory from those for graphics.
+func (a Arch) ForDataCentres() bool { return a == 60 || a == 70 || a == 80 || a == 90 || a == 100 }
+
+// Runnable reports whether the library can execute an architecture's code.
+func (a Arch) Runnable() bool { return a.Supported() && !a.Tesla() }

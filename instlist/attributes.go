@@ -3,15 +3,10 @@ package instlist
 import (
 	"math"
 	"slices"
-
-	"cuobjdump_to_ptxplus/lexer/source"
 )
 
-// DummyKernel is what old compilers put in a module without kernels. It has no PTX.
-const DummyKernel = "__cuda_dummy_entry__"
-
-// valued lists the records that would be passed over if their values were lost.
-var valued = []string{
+// needValues lists the records for which apply would not notice that the line with their values is lost.
+var needValues = []string{
 	"EIATTR_REGCOUNT", "EIATTR_MIN_STACK_SIZE", "EIATTR_FRAME_SIZE", "EIATTR_EXTERNS", "EIATTR_INDIRECT_BRANCH_TARGETS",
 }
 
@@ -21,7 +16,7 @@ func (m *merger) mergeAttributes() {
 		owner := m.owner(section, ".nv.info.")
 		for i := range section.Attributes {
 			attribute, k := &section.Attributes[i], owner
-			if len(attribute.Symbols)+len(attribute.Values) == 0 && slices.Contains(valued, attribute.Name) {
+			if len(attribute.Symbols)+len(attribute.Values) == 0 && slices.Contains(needValues, attribute.Name) {
 				m.errors.Addf(m.ELF, attribute.Pos, "%s has no value (is a line missing?)", attribute.Name)
 				continue
 			}
@@ -52,6 +47,7 @@ func (m *merger) function(reference SymbolReference) *Kernel {
 	return nil
 }
 
+// apply gives k what one record says. It returns false if the values do not fit the record.
 func (m *merger) apply(k *Kernel, name string, values []int64) (ok bool) {
 	switch name {
 	case "EIATTR_REGCOUNT":
@@ -91,8 +87,10 @@ func (m *merger) apply(k *Kernel, name string, values []int64) (ok bool) {
 		if len(values) < 2 {
 			return false
 		}
+		// The second value has the size in its upper half.
 		k.ParamBase = int(values[1] & 0xffff)
 	case "EIATTR_KPARAM_INFO", "EIATTR_KPARAM_INFO_V2":
+		// The values are an index, the ordinal, the offset and the size.
 		if len(values) < 4 || values[1] >= MaxParams || values[2]+values[3] > MaxParamSize {
 			return false
 		}
@@ -128,65 +126,4 @@ func (m *merger) apply(k *Kernel, name string, values []int64) (ok bool) {
 		}
 	}
 	return true
-}
-
-// mergeSignatures takes the parameters of sm_1x kernels from their PTX, whose
-// names and types the output repeats. Later kernels need only .nv.info.
-func (m *merger) mergeSignatures() {
-	if !m.Arch.Tesla() {
-		return
-	}
-	if m.PTX == nil {
-		m.describeWithoutPTX()
-		return
-	}
-	declared := make(map[*Kernel]bool, len(m.Signatures))
-	for _, signature := range m.Signatures {
-		k := m.Kernel(signature.Name)
-		if k == nil {
-			m.errors.Addf(m.PTX, signature.Pos,
-				"kernel %s is not in %s (is that file cut short, or from another program?)",
-				signature.Name, m.SASS.Name)
-			continue
-		}
-		if len(signature.Params) < len(k.Params) {
-			m.errors.Addf(m.PTX, signature.Pos, "kernel %s has %d parameters in %s (is a line missing?)",
-				k.Name, len(k.Params), m.ELF.Name)
-		}
-		declared[k], k.Params = true, signature.Params
-	}
-	textures := map[string]bool{}
-	for _, name := range m.Textures {
-		textures[name] = true
-	}
-	for _, symbol := range m.Symbols {
-		if symbol.Type == TextureSymbol && !textures[symbol.Name] {
-			m.errors.Addf(m.PTX, source.NoPos, "lacks texture %s, which %s has %s",
-				symbol.Name, m.ELF.Name, otherProgram)
-		}
-	}
-	for _, k := range m.Kernels {
-		if k.Entry && !declared[k] && k.Name != DummyKernel {
-			m.errors.Addf(m.PTX, source.NoPos, "lacks kernel %s, which %s has %s", k.Name, m.SASS.Name, otherProgram)
-		}
-	}
-}
-
-// describeWithoutPTX fills in what the PTX of an sm_1x module would have said.
-func (m *merger) describeWithoutPTX() {
-	m.Version, m.Targets = "1.4", []string{m.Arch.String()}
-	for _, symbol := range m.Symbols {
-		if symbol.Type == TextureSymbol {
-			m.Textures = append(m.Textures, symbol.Name)
-		}
-	}
-	for _, section := range m.Sections {
-		k := m.owner(section, ".nv.info.")
-		for _, attribute := range section.Attributes {
-			if k != nil && k.Params == nil && attribute.Name == "EIATTR_SMEM_PARAM_OFFSETS" {
-				m.errors.Addf(m.ELF, attribute.Pos, "this compiler records no parameter sizes, "+
-					"so the kernel's PTX is needed; list it with `cuobjdump -ptx -elf -sass`")
-			}
-		}
-	}
 }

@@ -18,7 +18,7 @@ func (m *merger) checkSections() {
 		switch {
 		case header.Name == ".symtab":
 			m.checkSize(header, header.Pos, len(m.Symbols)*header.EntrySize)
-		case !isDumped(header.Name) || header.Size == 0 || header.NoBits:
+		case !isEssential(header.Name) || header.Size == 0 || header.NoBits:
 		case section == nil || section.Header != header:
 			m.errors.Addf(m.ELF, header.Pos,
 				"section %s is in the table but not in the text (is the file cut short?)", header.Name)

@@ -95,6 +95,7 @@ func (k *Kernel) Frames(pc int) []Frame {
 	outer.Function = k.Name
 	for _, function := range k.Functions {
 		if function.Value <= pc && pc < function.Value+function.Size {
+			// Such a function is named $kernel$function.
 			outer.Function = function.Name[strings.LastIndexByte(function.Name, '$')+1:]
 		}
 	}
@@ -134,6 +135,7 @@ func (l *InstList) relocate(r Relocation, printed int) (*Kernel, int) {
 	return nil, 0
 }
 
+// placeLines relocates a section of line tables, and appends its ranges to the table of each kernel.
 func (l *InstList) placeLines(name string, names map[int]string, table func(*Kernel) *[]LineRange) {
 	section := l.section(name)
 	// Each sequence starts with one relocated address, so they pair up in order.

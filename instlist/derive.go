@@ -7,14 +7,15 @@ import (
 
 // This file describes kernels by their code alone, for a listing without ELF text.
 
-// NeedsELF words the refusal of a kernel that needs something from the ELF text.
+// NeedsELF returns the refusal for a kernel that needs something from the ELF text.
 func NeedsELF(what string) string {
 	return fmt.Sprintf("needs %s, which only the ELF text has; `cuobjdump -elf -sass` prints it", what)
 }
 
 func (m *merger) derive() {
 	for _, k := range m.Kernels {
-		k.Text, k.Derived = &Section{Name: ".text." + k.Name, Size: k.Size()}, true
+		k.Text = &Section{Name: ".text." + k.Name, Size: k.Size()}
+		k.Derived = true
 		// A scheduling word has its three instructions, so a shorter group has lost one.
 		grouped := m.Arch.Descriptor().Family == Maxwell && len(k.Insts) > 0 && k.Insts[0].Scheduled
 		if !k.Closed || grouped && k.Size()%MaxwellGroup != 0 {
@@ -28,7 +29,7 @@ func (m *merger) derive() {
 		k.Entry = isEntry(k)
 		k.ParamBase = m.Arch.Descriptor().ParamBase
 		k.Regs, k.Params = registersNamed(k), parametersRead(k)
-		if what := missing(k); what != "" && k.Refusal == "" {
+		if what := firstMissing(k); what != "" && k.Refusal == "" {
 			k.Refusal = NeedsELF(what)
 		}
 	}
@@ -92,8 +93,8 @@ func parametersRead(k *Kernel) []Param {
 	return []Param{{Size: min(size, MaxParamSize)}}
 }
 
-// missing names the first thing that the code needs and does not hold, or returns "".
-func missing(k *Kernel) string {
+// firstMissing names the first thing that the code needs and does not hold, or returns "".
+func firstMissing(k *Kernel) string {
 	zeroed := map[Register]uint32{}
 	for i := range k.Insts {
 		in := &k.Insts[i]

@@ -3,11 +3,7 @@
 // It does no I/O and knows no PTXPlus spelling.
 package instlist
 
-import (
-	"regexp"
-
-	"cuobjdump_to_ptxplus/lexer/source"
-)
+import "cuobjdump_to_ptxplus/lexer/source"
 
 // Limits on what a module may declare, all well above real use.
 const (
@@ -17,18 +13,6 @@ const (
 	MaxParams       = 1 << 12
 	MaxBankSize     = 1 << 16
 )
-
-var archPattern = regexp.MustCompile(`(?:\bsm[_=]|EF_CUDA_SM)([0-9]+)`)
-
-// FindArch returns the first architecture that a line of a listing names, or 0.
-func FindArch(line string) Arch {
-	match := archPattern.FindStringSubmatch(line)
-	if match == nil {
-		return 0
-	}
-	arch, _ := ParseArch(match[1])
-	return arch
-}
 
 // InstList is one module. Slices keep the order of the input.
 type InstList struct {
@@ -86,29 +70,6 @@ type Param struct {
 	TexturesAfter int
 }
 
-// Bank is a constant bank. Kernel is nil for one that the module shares.
-type Bank struct {
-	Index  int
-	Kernel *Kernel
-	*Section
-}
-
-// Variable is an object in global or constant memory.
-type Variable struct {
-	*Symbol
-	Section *Section
-	// Bank is nil for a variable in global memory.
-	Bank *Bank
-}
-
-// Init returns the variable's first contents, or nil if they are zero by default.
-func (v *Variable) Init() []byte {
-	if len(v.Section.Data) == 0 {
-		return nil
-	}
-	return v.Section.Data[v.Value : v.Value+v.Size]
-}
-
 // Empty reports whether there is nothing to translate, as in the module that
 // nvcc adds when it links, or one of which `cuobjdump -fun` has left no function.
 func (l *InstList) Empty() bool {
@@ -123,18 +84,3 @@ func (l *InstList) SectionOf(s *Symbol) *Section { return l.sectionByIndex[s.Sec
 
 // Lookup returns every symbol of that name; linking can leave several.
 func (l *InstList) Lookup(name string) []*Symbol { return l.symbolsByName[name] }
-
-// Bank returns the constant bank that k sees under an index, or nil.
-func (l *InstList) Bank(k *Kernel, index int) *Bank {
-	for _, bank := range k.Banks {
-		if bank.Index == index {
-			return bank
-		}
-	}
-	for _, bank := range k.moduleBanks {
-		if bank.Index == index {
-			return bank
-		}
-	}
-	return nil
-}

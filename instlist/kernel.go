@@ -30,13 +30,13 @@ type Kernel struct {
 	Cluster          [3]int
 	MaxClusterBlocks int
 	NeedsCluster     bool
-	// Derived tells that there is no ELF text. Regs then counts the registers that the code names, Params is
-	// one block that covers what it reads, and the other resources are unknown, so it must not be launched.
+	// Derived tells that there is no ELF text. Regs then counts the registers that the code names, and Params is one
+	// block that covers what it reads. The other resources are unknown, so the kernel must not be launched.
 	Derived bool
 	// Refusal says what the kernel needs and the input lacks, if anything.
 	Refusal string
 	Banks   []*Bank
-	// Textures maps a slot to the name of its texture.
+	// Textures maps a number of EIATTR_IMAGE_SLOT to the name of its texture.
 	Textures map[int]string
 	// JumpTargets maps the address of an indirect branch to where it may go.
 	JumpTargets map[uint32][]uint32

@@ -11,10 +11,10 @@ type Limits struct {
 	RegisterParts int
 	// SharedKiB are the sizes that shared memory can have, the largest last.
 	SharedKiB []int
-	// UnifiedKiB is what L1 and shared memory have between them, or 0 if they are apart. Only then is a block held to
-	// 48 KiB.
+	// UnifiedKiB is what L1 and shared memory have between them, or 0 if they are apart. If they are apart, a block
+	// can have at most 48 KiB.
 	UnifiedKiB int
-	// SharedGranule is the unit, in bytes, of a block's shared memory.
+	// SharedGranule is the number of bytes to which a block's shared memory is rounded up.
 	SharedGranule int
 	// ConcurrentKernels counts for the whole GPU.
 	ConcurrentKernels int
@@ -24,7 +24,7 @@ type Limits struct {
 	SyncDepthLimit bool
 }
 
-// Limits is for sm_50 and later.
+// Limits returns the limits of an architecture from sm_50 on.
 func (a Arch) Limits() Limits {
 	l := Limits{
 		Threads: 2048, Blocks: 32, RegistersPerBlock: 64 << 10, RegisterParts: 4, SharedKiB: []int{64},
@@ -53,7 +53,7 @@ func (a Arch) Limits() Limits {
 		l.Threads, l.Blocks, l.SharedKiB, l.UnifiedKiB = 1536, 16, carveOutsUpTo(164), 192
 	case 90, 100:
 		l.SharedKiB, l.UnifiedKiB = carveOutsUpTo(228), 256
-	default:
+	default: // 89 and 120
 		l.Threads, l.Blocks, l.SharedKiB, l.UnifiedKiB = 1536, 24, carveOutsUpTo(100), 128
 	}
 	if a >= 80 {
@@ -72,9 +72,3 @@ func carveOutsUpTo(largest int) []int {
 	all := []int{0, 8, 16, 32, 64, 100, 132, 164, 196, 228}
 	return all[:slices.Index(all, largest)+1]
 }
-
-// ForDataCentres tells the GPUs with full-rate doubles and shared memory from those for graphics.
-func (a Arch) ForDataCentres() bool { return a == 60 || a == 70 || a == 80 || a == 90 || a == 100 }
-
-// Runnable reports whether the library can execute an architecture's code.
-func (a Arch) Runnable() bool { return a.Supported() && !a.Tesla() }

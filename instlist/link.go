@@ -9,16 +9,16 @@ import (
 )
 
 // The ELF text refers to sections and symbols by name, but linking can leave several of one name:
-// each translation unit brings its own static functions. This file tells them apart.
+// each source file brings its own static functions. This file tells them apart.
 
-// dumped lists the sections whose absence would change the output.
-var dumped = []string{
+// essential lists, by prefix, the sections whose absence would change the output.
+var essential = []string{
 	".text.", ".nv.constant", ".nv.global.init", ".nv.info", ".nv.local",
 	".rel.nv.constant", ".rela.nv.constant", ".rel.nv.global", ".rela.nv.global", ".rel.text.", ".rela.text.",
 }
 
-func isDumped(name string) bool {
-	return slices.ContainsFunc(dumped, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+func isEssential(name string) bool {
+	return slices.ContainsFunc(essential, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // indexSections gives each section its ELF index. Sections of one name are printed in the order of their indexes.
@@ -59,7 +59,7 @@ func (m *merger) sectionNamedBy(symbol *Symbol) *Section {
 	if section := m.section(symbol.Name); section != nil && section.Header == nil {
 		return section
 	}
-	if isDumped(symbol.Name) {
+	if isEssential(symbol.Name) {
 		m.errors.Addf(m.ELF, symbol.Pos,
 			"section %s is in the symbol table but not in the text (is the file cut short?)", symbol.Name)
 	}
@@ -143,7 +143,7 @@ func (m *merger) resolve(name string, k *Kernel, callees []*Symbol) *Symbol {
 	if k == nil {
 		return nil
 	}
-	// A translation unit has one function of a name: the one at hand, or the one that it is known to call.
+	// A source file has one function of a name: the one at hand, or the one that it is known to call.
 	var found *Symbol
 	for _, candidate := range candidates {
 		if m.CodeOf(candidate) != k && !slices.Contains(callees, candidate) {
@@ -157,8 +157,8 @@ func (m *merger) resolve(name string, k *Kernel, callees []*Symbol) *Symbol {
 	return found
 }
 
-// ResolveFrom settles the relocations that the text leaves open, such as two translation
-// units' $str, by the symbol indexes in the 64-bit cubin of which it is the listing.
+// ResolveFrom settles the relocations that the text leaves open, such as two source
+// files' $str, by the symbol indexes in the 64-bit cubin of which it is the listing.
 func (l *InstList) ResolveFrom(cubin []byte) {
 	type place struct{ section, offset int }
 	symbolAt := map[place]*Symbol{}

@@ -141,7 +141,7 @@ func spell(c instlist.Control) (words []string) {
 func TestCopiesOfAStaticFunction(t *testing.T) {
 	const helper = "__cuda_sm20_sqrt_rn_f32_slowpath"
 	list := only(t, testdata(t, "linked"))
-	// Each translation unit's copy precedes the function that uses it.
+	// Each source file's copy precedes the function that uses it.
 	for caller, want := range map[string]string{"both": helper, "_Z5otherf": helper + "__1"} {
 		var got []string
 		for _, r := range list.Kernel(caller).Text.Relocations {
