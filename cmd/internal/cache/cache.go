@@ -1,4 +1,5 @@
-// Package cache keeps finished work between runs, and hands out directories that a killed run cannot leave behind.
+// Package cache keeps finished work between runs. It also hands out scratch directories, and removes those that a
+// killed run has left.
 package cache
 
 import (

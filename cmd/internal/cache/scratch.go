@@ -24,7 +24,7 @@ type Scratch struct {
 
 var errBusy = errors.New("the directory is in use")
 
-// tryClaim locks a directory that exists.
+// tryClaim locks a directory. One that has just been removed counts as busy, so that Claim makes it again.
 func tryClaim(path string) (*Scratch, error) {
 	lock, err := os.OpenFile(filepath.Join(path, lockName), os.O_RDWR|os.O_CREATE|syscall.O_NOFOLLOW, 0o600)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -86,7 +86,7 @@ func (s *Scratch) empty() error {
 // Remove gives the directory up. Whatever it cannot remove is left for a later sweep.
 func (s *Scratch) Remove() {
 	_ = s.empty()
-	// In this order, nothing is lost of one who claims the directory meanwhile.
+	// Another process may claim the directory once the lock is gone. It is then not empty, and so it stays.
 	os.Remove(s.lock.Name())
 	s.lock.Close()
 	os.Remove(s.Path)

@@ -28,6 +28,17 @@ func CheckDistinct(path string, inputs ...string) error {
 	return nil
 }
 
+// CheckWritable finds out early whether Write could create a file, and that it is no input.
+// An empty path, a pipe and a device pass untried.
+func CheckWritable(path string, inputs ...string) error {
+	if info, err := os.Stat(path); path == "" || err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return nil
+	}
+	pending, err := Prepare(path, func(io.Writer) error { return nil })
+	pending.Discard()
+	return errors.Join(err, CheckDistinct(path, inputs...))
+}
+
 // Pending is a finished file that has not taken its name yet.
 type Pending struct{ temporary, path string }
 
@@ -51,8 +62,8 @@ func Write(path string, produce func(io.Writer) error) error {
 	return write(path, rand.Uint64(), produce)
 }
 
-// Update is Write for a file that one process replaces again and again, so that a kill is likely to fall within a
-// write. Its temporary file has the same name each time, and so the next update removes what a kill has left.
+// Update is Write for a file that one process replaces again and again, and so may well be killed while it writes.
+// The temporary file has the same name each time, so the next update removes one that was left.
 func Update(path string, produce func(io.Writer) error) error {
 	number := uint64(crc32.ChecksumIEEE([]byte(filepath.Base(path))))
 	os.Remove(temporaryFor(followLinks(path), number))
@@ -115,12 +126,14 @@ func prepare(path string, number uint64, produce func(io.Writer) error) (pending
 
 // followLinks returns the file that a link leads to, even if that does not exist yet.
 func followLinks(path string) string {
-	for range 40 {
+	const mostLinks = 40 // as in Linux
+	for range mostLinks {
 		target, err := os.Readlink(path)
 		if err != nil {
 			break
 		}
 		if !filepath.IsAbs(target) {
+			// filepath.Join would drop "..", which is wrong after a link to a directory.
 			dir, _ := filepath.Split(path)
 			target = dir + target
 		}
@@ -144,14 +157,4 @@ func explain(path string, err error) error {
 		return fmt.Errorf("%s: cannot write: %w", path, cause.Err)
 	}
 	return err
-}
-
-// CheckWritable finds out early whether Write could create a file, and that it is no input.
-func CheckWritable(path string, inputs ...string) error {
-	if info, err := os.Stat(path); path == "" || err == nil && !info.Mode().IsRegular() && !info.IsDir() {
-		return nil
-	}
-	pending, err := Prepare(path, func(io.Writer) error { return nil })
-	pending.Discard()
-	return errors.Join(err, CheckDistinct(path, inputs...))
 }

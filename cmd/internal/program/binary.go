@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"cuobjdump_to_ptxplus/cmd/internal/system"
 	"cuobjdump_to_ptxplus/instlist"
 	"cuobjdump_to_ptxplus/parser"
 	"cuobjdump_to_ptxplus/parser/dump"
@@ -91,15 +92,11 @@ func extract(ctx context.Context, tool cuobjdump, selection []string) (cubins []
 	}
 	// Some releases give two cubins one name, and a name may not be as it was printed.
 	written, err := os.ReadDir(tool.directory)
+	isAbsent := func(path string) bool { return !system.Exists(path) }
 	if err == nil && (len(written) != len(cubins) || slices.ContainsFunc(cubins, isAbsent)) {
 		err = errors.New("the extracted files are not those that were named")
 	}
 	return cubins, err
-}
-
-func isAbsent(path string) bool {
-	_, err := os.Stat(path)
-	return err != nil
 }
 
 func (p *pipeline) addCubin(tool cuobjdump, cubin string, arch instlist.Arch) error {
@@ -109,6 +106,7 @@ func (p *pipeline) addCubin(tool cuobjdump, cubin string, arch instlist.Arch) er
 	return p.add(tool.binary, func() (*instlist.InstList, error) { return listCubin(p.ctx, tool, cubin) })
 }
 
+// listCubin has cuobjdump print one cubin, and parses that.
 func listCubin(ctx context.Context, tool cuobjdump, cubin string) (*instlist.InstList, error) {
 	data, err := os.ReadFile(cubin)
 	if err != nil {

@@ -31,7 +31,7 @@ func FindTool(name string) (string, error) {
 type cuobjdump struct {
 	// binary is the input as the user named it.
 	binary string
-	// directory is where it runs, and takes its files.
+	// directory is where it runs and writes its files.
 	directory string
 }
 

@@ -19,7 +19,7 @@ import (
 	"cuobjdump_to_ptxplus/parser/dump"
 )
 
-// StandardInput is the path that stands for it.
+// StandardInput is the path that means standard input.
 const StandardInput = "-"
 
 // Request says what to translate.
@@ -66,17 +66,18 @@ func Translate(ctx context.Context, request Request, use func(Module) error) err
 	}
 	for _, path := range request.Paths {
 		if !slices.ContainsFunc(p.found[path], request.takes) {
-			return missing(inputName(path), request.Arch, p.found[path])
+			return noCodeError(inputName(path), request.Arch, p.found[path])
 		}
 	}
 	return nil
 }
 
-// takes reports whether a module is asked for. One that names no architecture is for the parser to complain of.
+// takes reports whether a module is asked for. One that names no architecture is taken, so that the parser refuses it.
 func (r Request) takes(arch instlist.Arch) bool {
 	return arch == 0 || arch == r.Arch || r.Arch == 0 && arch.Supported()
 }
 
+// pipeline is the state of one call of Translate.
 type pipeline struct {
 	ctx     context.Context
 	request Request
@@ -213,7 +214,8 @@ func (p *pipeline) cleanUp() {
 	}
 }
 
-func missing(name string, want instlist.Arch, found []instlist.Arch) error {
+// noCodeError says why an input gave no module.
+func noCodeError(name string, want instlist.Arch, found []instlist.Arch) error {
 	var names []string
 	for _, arch := range slices.Sorted(slices.Values(found)) {
 		names = append(names, arch.String())

@@ -1,4 +1,4 @@
-// Package system has the few ways of looking at files and running tools that the parts of `run` share.
+// Package system has helpers for looking at files and running tools.
 package system
 
 import (

@@ -48,14 +48,8 @@ func (t *table) source() string {
 		}
 	}
 	for _, e := range t.errors {
-		fmt.Fprintf(
-			&errors,
-			"      {%s, %s, %s, %q},\n",
-			e.code,
-			quotedOrNull(e.runtimeName),
-			quotedOrNull(e.driverName),
-			e.text,
-		)
+		runtimeName, driverName := quotedOrNull(e.runtimeName), quotedOrNull(e.driverName)
+		fmt.Fprintf(&errors, "      {%s, %s, %s, %q},\n", e.code, runtimeName, driverName, e.text)
 	}
 	return sourceOpening + functions.String() + fmt.Sprintf(sourceEnding, &errors, &releases)
 }

@@ -45,10 +45,8 @@ func readTable(text string) (*table, error) {
 			named[f.name] = true
 			t.functions = append(t.functions, f)
 		default:
-			return nil, fmt.Errorf(
-				"line %d: expected an advice, an error or a new function, with all its columns",
-				number+1,
-			)
+			return nil, fmt.Errorf("line %d: expected an advice, an error or a new function, with all its columns",
+				number+1)
 		}
 	}
 	return t, nil

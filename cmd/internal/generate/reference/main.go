@@ -14,7 +14,8 @@ const introduction = `# Instruction reference
 
 <!-- Generated from the rule tables by go generate. Do not edit. -->
 
-Every form that converts is here; anything else is refused. ` + "`convert`" + ` shows the exact PTXPlus of an instruction.
+Every form that converts is here; anything else is refused. ` + "`convert`" +
+	` shows the exact PTXPlus of an instruction.
 
 - Modifiers may come in any order. A slash separates alternatives, and brackets mark what is optional.
 - A register or a predicate may be a uniform one. A *value* is a register, an immediate or a word of constant memory.
@@ -24,6 +25,9 @@ Every form that converts is here; anything else is refused. ` + "`convert`" + ` 
 `
 
 func main() {
+	if len(os.Args) != 2 {
+		log.Fatal("usage: reference PAGE")
+	}
 	page := introduction + table("sm_50 and later", emit.Rules()) + table("sm_10 to sm_13", emit.TeslaRules())
 	if err := os.WriteFile(os.Args[1], []byte(page), 0o644); err != nil {
 		log.Fatal(err)
@@ -33,9 +37,8 @@ func main() {
 func table(title string, rules []*emit.Rule) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "\n## %s\n\n", title)
-	out.WriteString(
-		"| Opcodes | Architectures | Example | Modifiers | Operands | Unit | PTXPlus |\n|---|---|---|---|---|---|---|\n",
-	)
+	out.WriteString("| Opcodes | Architectures | Example | Modifiers | Operands | Unit | PTXPlus |\n")
+	out.WriteString("|---|---|---|---|---|---|---|\n")
 	for _, r := range rules {
 		translation := r.PTXPlus
 		if r.Limits != "" {

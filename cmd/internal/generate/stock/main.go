@@ -1,4 +1,4 @@
-// Command stock prints cmd/internal/gpgpusim/stock.tsv, from the unchanged simulator at GPGPUSIM_ROOT. Its arguments
+// Stock prints cmd/internal/gpgpusim/stock.tsv, from the unchanged simulator at GPGPUSIM_ROOT. Its arguments
 // are logs of that simulator, which have the names that it puts together as it runs.
 package main
 
@@ -47,7 +47,7 @@ func describe(logs []string) error {
 }
 
 func printCounters(logs []string) error {
-	const inLine = 5
+	const namesInLine = 5
 	counter := regexp.MustCompile(`(?m)^\s*(` + gpgpusim.CounterName + `)(?:\[[^\]]*\])*\s*[=:]\s*\S+\s*%?$`)
 	var names []string
 	for _, path := range logs {
@@ -60,7 +60,7 @@ func printCounters(logs []string) error {
 		}
 	}
 	slices.Sort(names)
-	for some := range slices.Chunk(slices.Compact(names), inLine) {
+	for some := range slices.Chunk(slices.Compact(names), namesInLine) {
 		fmt.Printf("counters\t%s\n", strings.Join(some, "\t"))
 	}
 	return nil
