@@ -36,9 +36,12 @@ const eachDirective = "//wire:each"
 type generator struct {
 	constants, enumerations, structs strings.Builder
 
-	types   map[string]*ast.TypeSpec
-	order   []string
-	listed  map[string]bool
+	types map[string]*ast.TypeSpec
+	// order has the types' names as they were declared.
+	order []string
+	// listed has the enumerations with an eachDirective.
+	listed map[string]bool
+	// values has the members of each enumeration.
 	values  map[string][]string
 	written map[string]bool
 }
@@ -56,6 +59,9 @@ func main() {
 		log.Fatal(err)
 	}
 	for _, path := range paths {
+		if strings.HasSuffix(path, "_test.go") {
+			continue
+		}
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ParseComments)
 		if err != nil {
 			log.Fatal(err)
@@ -106,12 +112,16 @@ func (g *generator) readType(spec *ast.TypeSpec, doc *ast.CommentGroup) {
 		slices.ContainsFunc(doc.List, func(c *ast.Comment) bool { return c.Text == eachDirective })
 }
 
-// readConstant takes the members of an enumeration to count from 0, and to start with its name.
+// readConstant reads a number, or a member of an enumeration, whose name starts with the enumeration's.
 func (g *generator) readConstant(spec *ast.ValueSpec, enumeration string) {
 	name := spec.Names[0].Name
 	if enumeration == "" {
 		fmt.Fprintf(&g.constants, "constexpr unsigned k%s = %s;\n", name, types.ExprString(spec.Values[0]))
 		return
+	}
+	// C++ numbers the members from 0, so any other value would differ between the two sides.
+	if len(spec.Values) > 0 && (types.ExprString(spec.Values[0]) != "iota" || len(g.values[enumeration]) > 0) {
+		log.Fatalf("%s: the members of %s have to count from 0, in one group", name, enumeration)
 	}
 	g.values[enumeration] = append(g.values[enumeration], lowerCamel(strings.TrimPrefix(name, enumeration)))
 }
