@@ -175,7 +175,8 @@ func TestTensorCoresSumAsTheModel(t *testing.T) {
 			for count > 0 {
 				bits := g.number(f)
 				if math.Abs(toFloat64(f.decode(bits))) <= bound || math.IsInf(bound, 0) {
-					packed, count = packed<<(1+f.exponent+f.fraction)|bits, count-1
+					packed = packed<<(1+f.exponent+f.fraction) | bits
+					count--
 				}
 			}
 			return packed

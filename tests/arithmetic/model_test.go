@@ -114,10 +114,9 @@ func (m mode) exact() *big.Float {
 	return new(big.Float).SetPrec(exactly).SetMode(roundings[m.rounding])
 }
 
-// roundAt rounds to a multiple of 2^unit, by adding a number so large that the sum has no finer bits.
-func (m mode) roundAt(x *big.Float, unit int) *big.Float {
-	const bits = exactly
-	large := new(big.Float).SetMantExp(big.NewFloat(1), unit+bits-1)
+// roundAt rounds to a multiple of 2^exponent, by adding a number so large that the sum has no finer bits.
+func (m mode) roundAt(x *big.Float, exponent int) *big.Float {
+	large := new(big.Float).SetMantExp(big.NewFloat(1), exponent+exactly-1)
 	if x.Signbit() {
 		large.Neg(large)
 	}
@@ -138,8 +137,8 @@ func (f format) encode(x *big.Float, m mode) uint64 {
 	}
 	magnitude := math.Inf(1)
 	if !x.IsInf() {
-		unit := max(x.MantExp(nil)-1, f.lowest()) - f.fraction
-		magnitude, _ = m.roundAt(x, unit).Float64()
+		lastPlace := max(x.MantExp(nil)-1, f.lowest()) - f.fraction
+		magnitude, _ = m.roundAt(x, lastPlace).Float64()
 		magnitude = math.Abs(magnitude)
 	}
 	if magnitude > f.largest {

@@ -35,7 +35,7 @@ func TestConvertBinaries(t *testing.T) {
 	expect.Files(t, temporary)
 }
 
-// Each translation unit calls its format $str, and the listing does not say which one the code means.
+// Each source file calls its format $str, and the listing does not say which one the code means.
 func TestEqualNamesAreToldApart(t *testing.T) {
 	directory := t.TempDir()
 	files.Write(directory+"/a.cu", `#include <cstdio>

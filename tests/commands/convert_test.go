@@ -27,7 +27,7 @@ func TestFourPaths(t *testing.T) {
 		t.Errorf("success is not silent: %+v", result)
 	}
 	expect.Golden(t, "../testdata/golden/example.ptxplus", files.Read(directory+"/out"))
-	expect.Files(t, directory, asm.FourPaths[0], asm.FourPaths[1], asm.FourPaths[2], "out")
+	expect.Files(t, directory, asm.FourPaths...)
 }
 
 func TestUsage(t *testing.T) {
@@ -43,18 +43,19 @@ func TestUsage(t *testing.T) {
 }
 
 func TestFailuresLeaveTheOutput(t *testing.T) {
+	example := handwritten.Example()
 	_, large := handwritten.TeslaCases()
 	for name, c := range map[string]struct {
 		input        asm.Texts
 		script, want string
 	}{
-		"missing input":     {handwritten.Example(), `"$0" in.ptx absent in.elf out`, "absent: no such file"},
-		"directory":         {handwritten.Example(), `"$0" in.ptx . in.elf out`, "is a directory"},
-		"endless input":     {handwritten.Example(), `"$0" in.ptx /dev/zero in.elf out`, "/dev/zero: holds NUL bytes"},
+		"missing input":     {example, `"$0" in.ptx absent in.elf out`, "absent: no such file"},
+		"directory":         {example, `"$0" in.ptx . in.elf out`, "is a directory"},
+		"endless input":     {example, `"$0" in.ptx /dev/zero in.elf out`, "/dev/zero: holds NUL bytes"},
 		"refusal":           {asm.OneKernel("FROB"), `"$0" in.ptx in.sass in.elf out`, "unknown opcode"},
-		"missing directory": {handwritten.Example(), `"$0" in.ptx in.sass in.elf absent/out`, "absent/out: cannot write"},
+		"missing directory": {example, `"$0" in.ptx in.sass in.elf absent/out`, "absent/out: cannot write"},
 		"full disk":         {large, `trap '' XFSZ; ulimit -f 8; "$0" in.ptx in.sass in.elf out`, "too large"},
-		"output is input":   {handwritten.Example(), `"$0" in.ptx in.sass in.elf ./in.elf`, "is also the input"},
+		"output is input":   {example, `"$0" in.ptx in.sass in.elf ./in.elf`, "is also the input"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			directory := c.input.Save(t)
@@ -163,13 +164,8 @@ func TestConvertToDirectory(t *testing.T) {
 func TestKernelWithoutELFTextCannotBeLaunched(t *testing.T) {
 	directory := saveSamples(t)
 	script := `sed -n '/code for/p; /Function : mirror/,$p' one.sass | "$0" convert -`
-	expect.Contains(
-		t,
-		cli.Shell(directory, script).Succeeded(t).Stdout,
-		`.entry "mirror"`,
-		"resources are unknown",
-		"STS [",
-	)
+	output := cli.Shell(directory, script).Succeeded(t).Stdout
+	expect.Contains(t, output, `.entry "mirror"`, "resources are unknown", "STS [")
 }
 
 func TestCheck(t *testing.T) {
@@ -180,25 +176,16 @@ func TestCheck(t *testing.T) {
 	directory := saveSamples(t)
 	files.Write(directory+"/listing", x.ELF+x.SASS)
 	var report struct{ Kernels []map[string]any }
-	must.Do(
-		json.Unmarshal(
-			[]byte(cli.Run(directory, "check", "-json", "listing", "one.sass").Succeeded(t).Stdout),
-			&report,
-		),
-	)
+	output := cli.Run(directory, "check", "-json", "listing", "one.sass").Succeeded(t).Stdout
+	must.Do(json.Unmarshal([]byte(output), &report))
 	encoded := func(value any) string { return string(must.Get(json.Marshal(value))) }
 	// Without encodings there are no control bits.
 	expect.Same(t, "good", `{"arch":"sm_90","input":"listing","name":"good","ptxplus_instructions":3,`+
 		`"resources_unknown":false,"sass_instructions":3,"timing_distorted":true,"unsupported":[]}`,
 		encoded(report.Kernels[0]))
 	expect.Same(t, "bad", `["UTMALDG.2D [], []"]`, encoded(report.Kernels[1]["unsupported"]))
-	expect.Contains(
-		t,
-		encoded(report.Kernels[3]),
-		`"name":"mirror"`,
-		`"resources_unknown":true`,
-		`"timing_distorted":false`,
-	)
+	expect.Contains(t, encoded(report.Kernels[3]),
+		`"name":"mirror"`, `"resources_unknown":true`, `"timing_distorted":false`)
 	expect.Contains(t, cli.Run(directory, "check", "listing", "one.sass").Succeeded(t).Stdout,
 		"1.00  good", "refused  bad", "at 0x0, UTMALDG.2D", "one.sass:\n", "refused  weigh", "2 of 4 kernels convert")
 }

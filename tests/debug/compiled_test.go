@@ -57,13 +57,14 @@ func TestLinesAgreeWithNvdisasm(t *testing.T) {
 			for _, cubin := range must.Get(filepath.Glob(directory + "/*.cubin")) {
 				compared += compareLines(t, cubin, strings.Contains(c.args, "-G"))
 			}
-			if t.Log(compared, "instructions compared"); compared < 400 {
-				t.Error("too few")
+			if compared < 400 {
+				t.Errorf("only %d instructions were compared", compared)
 			}
 		})
 	}
 }
 
+// compareLines returns how many instructions it has compared.
 // With -G, nvdisasm knows nothing of inlining, so only the innermost line counts.
 func compareLines(t *testing.T, cubin string, innermost bool) (compared int) {
 	modules := must.Get(asm.TranslateListing(nvcc.Listing(cubin), emit.Options{}))
@@ -93,7 +94,8 @@ func compareLines(t *testing.T, cubin string, innermost bool) (compared int) {
 			if want == "" {
 				continue
 			}
-			if compared++; got != want {
+			compared++
+			if got != want {
 				t.Errorf("%s at 0x%s:\n got%s\nwant%s", k.Name, match[4], got, want)
 				return compared
 			}

@@ -38,20 +38,17 @@ func firstOfEachSpelling(output string, seen map[string]bool) []byte {
 func TestGolden(t *testing.T) {
 	var digests strings.Builder
 	var all []*emit.Module
-	// Maxwell spells some instructions as Volta does, and means others.
+	// Maxwell (true) has its own set, since some of its spellings mean something else from Volta on.
 	seen := map[bool]map[string]bool{true: {}, false: {}}
 	for _, program := range listings.SelfChecking {
 		comment := fmt.Sprintf("From cuda/%s.cu, the first instruction of each new spelling, and its PTXPlus.\n",
 			program)
 		archive := txtar.Archive{Comment: []byte(comment)}
 		for _, arch := range listings.AbleToRun(program, listings.StoredArchs) {
-			output, modules := asm.ConvertedListing(
-				t,
-				files.Read(listings.Path(listings.Stem(program, arch))),
-				emit.Options{},
-			)
+			stem := listings.Stem(program, arch)
+			output, modules := asm.ConvertedListing(t, files.Read(listings.Path(stem)), emit.Options{})
 			all = append(all, modules...)
-			digests.WriteString(expect.Digest(listings.Stem(program, arch), output))
+			digests.WriteString(expect.Digest(stem, output))
 			shown := firstOfEachSpelling(output, seen[arch < 70])
 			archive.Files = append(archive.Files, txtar.File{Name: fmt.Sprint("sm_", arch), Data: shown})
 		}
@@ -71,7 +68,7 @@ func TestGolden(t *testing.T) {
 	asm.RequireEveryRule(t, emit.Rules(), all)
 }
 
-// This has all that stands around the instructions.
+// The other goldens show only slots. This one also has the declarations.
 func TestGoldenOfWholeModule(t *testing.T) {
 	output, _ := asm.ConvertedListing(t, files.Read(listings.Path("inlined-lineinfo")), emit.Options{})
 	expect.Golden(t, "../testdata/golden/inlined.ptxplus", output)

@@ -168,8 +168,7 @@ func integerCase(m emit.Mnemonic, t integerType, form operandForm) handwritten.C
 	})
 }
 
-// editorsMnemonics are some that the translator does not write, but that the manual offers to those who edit its
-// output.
+// editorsMnemonics are offered to those who edit PTXPlus, though the translator does not write them.
 var editorsMnemonics = []emit.Mnemonic{
 	{Name: "neg.s32", Operands: 2}, {Name: "neg.s64", Operands: 2}, {Name: "abs.s64", Operands: 2},
 	{Name: "not.b32", Operands: 2}, {Name: "not.b64", Operands: 2}, {Name: "cnot.b32", Operands: 2},

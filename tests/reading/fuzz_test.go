@@ -9,7 +9,6 @@ import (
 	"cuobjdump_to_ptxplus/instlist"
 	"cuobjdump_to_ptxplus/tests/internal/asm"
 	"cuobjdump_to_ptxplus/tests/internal/files"
-	"cuobjdump_to_ptxplus/tests/internal/handwritten"
 	"cuobjdump_to_ptxplus/tests/internal/listings"
 	"cuobjdump_to_ptxplus/tests/internal/pick"
 )
@@ -36,8 +35,8 @@ func oneInstruction(modern bool, text string) asm.Texts {
 
 func FuzzInstruction(f *testing.F) {
 	for modern, instructions := range seedInstructions() {
-		for i := 0; i < len(instructions); i++ {
-			f.Add(modern, instructions[i])
+		for _, instruction := range instructions {
+			f.Add(modern, instruction)
 		}
 	}
 	f.Fuzz(func(t *testing.T, modern bool, text string) { requireAllOrNothing(t, oneInstruction(modern, text)) })
@@ -47,7 +46,7 @@ func fuzzText(f *testing.F, part func(*asm.Texts) *string) {
 	const calls = "BSSY B0, L2; @P0 BRA L1; MOV R4, L1; CALL.REL.NOINC L3; L1: BSYNC B0; L2: EXIT; " +
 		"L3: FFMA R0, -R1, R2, R0; RET.REL.NODEC R4 0x0"
 	flow := asm.Module{Arch: 90, Kernels: []asm.Kernel{{Name: "k", Code: calls}}}
-	modules := []asm.Texts{handwritten.Example(), handwritten.Sample(), handwritten.TextureModule.Texts(), flow.Texts()}
+	modules := append(teslaSamples(), flow.Texts())
 	for i := range modules {
 		f.Add(uint8(i), *part(&modules[i]))
 	}

@@ -2,7 +2,6 @@ package reading
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -31,14 +30,18 @@ var savedAs = map[string]func(string) string{
 		"$0 // größer\n\t.file 1 \"/home/Zoë/日本語 \xff.cu\""),
 }
 
+func teslaSamples() []asm.Texts {
+	return []asm.Texts{handwritten.Example(), handwritten.Sample(), handwritten.TextureModule.Texts()}
+}
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
-	listings := []string{listings.Sample("sm_52"), listings.Sample("sm_75"), listings.Sample("sm_120")}
+	samples := []string{listings.Sample("sm_52"), listings.Sample("sm_75"), listings.Sample("sm_120")}
 	for name, change := range savedAs {
 		t.Run(name, func(t *testing.T) {
-			for _, x := range []asm.Texts{handwritten.Example(), handwritten.Sample(), handwritten.TextureModule.Texts()} {
+			for _, x := range teslaSamples() {
 				expect.Same(t, "clean", x.Converted(t), x.Mapped(change).Converted(t))
 			}
-			for _, listing := range listings {
+			for _, listing := range samples {
 				want, _ := asm.ConvertedListing(t, listing, emit.Options{})
 				got, _ := asm.ConvertedListing(t, change(listing), emit.Options{})
 				expect.Same(t, "clean", want, got)
@@ -122,18 +125,16 @@ func TestCorpusLostLines(t *testing.T) {
 }
 
 func TestCutInputs(t *testing.T) {
-	for _, x := range []asm.Texts{handwritten.Example(), handwritten.Sample(), handwritten.TextureModule.Texts()} {
+	for _, x := range teslaSamples() {
 		requireCutsHarmless(t, x, 1)
 	}
 }
 
 func TestCorpusCutInputs(t *testing.T) {
 	for _, pattern := range []string{"vectorAdd*", "simpleTexture*", "mri-q*", "empty*", "hello*", "spmv*"} {
-		corpus.EachCase(
-			t,
-			pattern,
-			func(t *testing.T, directory string) { requireCutsHarmless(t, asm.Load(directory), 211) },
-		)
+		corpus.EachCase(t, pattern, func(t *testing.T, directory string) {
+			requireCutsHarmless(t, asm.Load(directory), 211)
+		})
 	}
 }
 
@@ -156,12 +157,13 @@ func TestRefusals(t *testing.T) {
 	}
 	x := handwritten.Example()
 	longName := asm.Kernel{Name: strings.Repeat("n", instlist.MaxNameLength+1), Code: "NOP"}
+	fiftyUnknown := strings.Repeat("FROB R0;", 50)
 	// Each key is a part of the message.
 	for want, input := range map[string]asm.Texts{
 		"in.sass:4:39: cannot translate FROB R, R: unknown opcode": asm.OneKernel("NOP; FROB R0, R1"),
 		"the accepted ones are MOV[.U16/U32][.SFU]":                asm.OneKernel("MOV.WIDE R0, R1"),
 		"the accepted ones are (register, address register)":       asm.OneKernel("A2R R0, R1"),
-		"unknown opcode (and 49 more like it)":                     asm.OneKernel(strings.Repeat("FROB R0;", 50) + "NOP"),
+		"unknown opcode (and 49 more like it)":                     asm.OneKernel(fiftyUnknown + "NOP"),
 
 		"unexpected `,`":             asm.OneKernel("IADD R0, [, R1"),
 		"no such register":           asm.OneKernel("MOV R128, R0"),
@@ -208,49 +210,6 @@ func TestErrorsAreCapped(t *testing.T) {
 	expect.Contains(t, fmt.Sprint(err), "FROB19 ", "too many errors")
 	if strings.Contains(fmt.Sprint(err), "FROB20") {
 		t.Errorf("more than 20 errors:\n%v", err)
-	}
-}
-
-// requireAllOrNothing holds for any input: a whole module, or an error and no output.
-func requireAllOrNothing(t *testing.T, x asm.Texts) {
-	out, err := x.Convert()
-	if err != nil && (out != "" || err.Error() == "") || err == nil && !strings.Contains(out, ".target") {
-		t.Fatalf("error %v with output %.200q", err, out)
-	}
-}
-
-func TestMutatedInputs(t *testing.T) {
-	r := rand.New(rand.NewPCG(5, 6))
-	for range 3000 {
-		x := handwritten.Sample()
-		part := [...]*string{&x.PTX, &x.SASS, &x.ELF}[r.IntN(3)]
-		*part = asm.Mutate(*part, r)
-		requireAllOrNothing(t, x)
-	}
-}
-
-func TestMutatedListings(t *testing.T) {
-	r := rand.New(rand.NewPCG(9, 10))
-	for _, name := range []string{"sm_52", "sm_52.nvdisasm", "sm_75", "sm_75.nvdisasm"} {
-		listing := listings.Sample(name)
-		for range 100 {
-			modules, err := asm.TranslateListing(asm.Mutate(listing, r), emit.Options{Annotate: true})
-			if err != nil {
-				expect.Contains(t, err.Error(), "listing")
-			} else if out, err := asm.PTXPlus(modules...); err != nil && out != "" {
-				t.Fatalf("error %v with output %.200q", err, out)
-			}
-		}
-	}
-}
-
-// Every rule's example is a seed, so this reaches each rule with odd operands.
-func TestMutatedInstructions(t *testing.T) {
-	r := rand.New(rand.NewPCG(7, 8))
-	for modern, instructions := range seedInstructions() {
-		for range 10000 {
-			requireAllOrNothing(t, oneInstruction(modern, asm.Mutate(instructions[r.IntN(len(instructions))], r)))
-		}
 	}
 }
 

@@ -4,7 +4,7 @@ package tesla
 
 import (
 	"bytes"
-	endian "encoding/binary"
+	"encoding/binary"
 	"fmt"
 	"os"
 	"os/exec"
@@ -37,6 +37,17 @@ type job struct {
 	memory      []byte
 }
 
+// oneBlock is a launch of one block, whose first argument points at the memory.
+func oneBlock(kernel string, threads uint32, memory []byte) job {
+	return job{
+		kernel:    kernel,
+		grid:      [3]uint32{1, 1, 1},
+		block:     [3]uint32{threads, 1, 1},
+		arguments: [][]byte{handwritten.Words.AppendUint64(nil, handwritten.DeviceMemory)},
+		memory:    memory,
+	}
+}
+
 type constant struct {
 	name     string
 	contents []byte
@@ -47,6 +58,7 @@ type texture struct {
 	address int
 }
 
+// appendTo encodes the job as testdata/host.cc reads it.
 func (j job) appendTo(out []byte) []byte {
 	number := func(n int) { out = handwritten.Words.AppendUint32(out, uint32(n)) }
 	counted := func(data []byte) {
@@ -54,7 +66,7 @@ func (j job) appendTo(out []byte) []byte {
 		out = append(out, data...)
 	}
 	counted([]byte(j.kernel))
-	out = must.Get(endian.Append(out, handwritten.Words, [2][3]uint32{j.grid, j.block}))
+	out = must.Get(binary.Append(out, handwritten.Words, [2][3]uint32{j.grid, j.block}))
 	if j.grid[0] == 0 {
 		return out
 	}

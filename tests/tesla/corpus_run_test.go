@@ -60,7 +60,9 @@ func seeded(kind string, size int, r *rand.Rand) (data []byte) {
 
 func (l corpusLaunch) job(list *instlist.InstList) job {
 	k, r := list.Kernels[l.kernel], rand.New(rand.NewPCG(3, 4))
-	j, regions := job{kernel: k.Name, grid: [3]uint32{2, 1, 1}, block: [3]uint32{l.blockX, l.blockY, 1}}, 1
+	j := job{kernel: k.Name, grid: [3]uint32{2, 1, 1}, block: [3]uint32{l.blockX, l.blockY, 1}}
+	// The first region and the last are spare, for accesses just out of bounds.
+	regions := 1
 	integers, kinds := strings.Split(l.integers, ","), strings.Split(l.data, ",")
 	for _, p := range k.Params {
 		var argument []byte
@@ -70,10 +72,8 @@ func (l corpusLaunch) job(list *instlist.InstList) job {
 		case p.Type == ".f64":
 			argument = seeded("double", p.Size, r)
 		case p.Type == ".u64":
-			argument, regions = handwritten.Words.AppendUint64(
-				nil,
-				handwritten.DeviceMemory+region*uint64(regions),
-			), regions+1
+			argument = handwritten.Words.AppendUint64(nil, handwritten.DeviceMemory+region*uint64(regions))
+			regions++
 		}
 		for len(argument) < p.Size {
 			argument = handwritten.Words.AppendUint32(argument, uint32(must.Get(strconv.Atoi(integers[0]))))
@@ -92,10 +92,8 @@ func (l corpusLaunch) job(list *instlist.InstList) job {
 	}
 	for _, name := range list.Textures {
 		if slices.Contains(slices.Collect(maps.Values(k.Textures)), name) {
-			j.textures, regions = append(
-				j.textures,
-				texture{name, handwritten.DeviceMemory + region*regions},
-			), regions+1
+			j.textures = append(j.textures, texture{name, handwritten.DeviceMemory + region*regions})
+			regions++
 		}
 	}
 	for i := range regions + 1 {
@@ -111,8 +109,8 @@ var doubleLiteral = regexp.MustCompile(`\b0d[0-9a-f]{16}\b`)
 func runnable(ptx string) string {
 	if strings.Contains(ptx, "map_f64_to_f32") {
 		ptx = doubleLiteral.ReplaceAllStringFunc(strings.ReplaceAll(ptx, ".f64", ".f32"), func(literal string) string {
-			return fmt.Sprintf("0f%08x",
-				math.Float32bits(float32(math.Float64frombits(must.Get(strconv.ParseUint(literal[2:], 16, 64))))))
+			value := math.Float64frombits(must.Get(strconv.ParseUint(literal[2:], 16, 64)))
+			return fmt.Sprintf("0f%08x", math.Float32bits(float32(value)))
 		})
 	}
 	return strings.ReplaceAll(ptx, "ib.sync", "bar.sync")
@@ -157,7 +155,7 @@ func TestCorpusComputesAsItsPTX(t *testing.T) {
 }
 
 func compareLaunches(t *testing.T, simulator bareSimulator, table string) {
-	corpus := corpus.Directory(t)
+	root := corpus.Directory(t)
 	for row := range strings.Lines(files.Read(table)) {
 		if strings.HasPrefix(row, "#") {
 			continue
@@ -166,7 +164,8 @@ func compareLaunches(t *testing.T, simulator bareSimulator, table string) {
 		must.Get(fmt.Sscan(row, &l.directory, &l.kernel, &l.blockX, &l.blockY, &l.data, &l.integers, &l.tolerance))
 		t.Run(fmt.Sprint(l.directory, "/", l.kernel), func(t *testing.T) {
 			t.Parallel()
-			if err := l.compare(t, simulator, asm.Translated(t, asm.Load(filepath.Join(corpus, l.directory)))); err != nil {
+			m := asm.Translated(t, asm.Load(filepath.Join(root, l.directory)))
+			if err := l.compare(t, simulator, m); err != nil {
 				t.Error(err)
 			}
 		})

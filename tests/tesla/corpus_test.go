@@ -142,14 +142,15 @@ func TestCorpusDiffersOnlyByCorrections(t *testing.T) {
 		}
 		original, err := os.ReadFile(filepath.Join(directory, "original.ptxplus"))
 		if err != nil {
+			// Not every case has the original's output.
 			return
 		}
 		if slices.Contains(unaffected, filepath.Base(directory)) {
 			expect.Same(t, "original.ptxplus", string(original), ours)
 		}
 		for _, difference := range differences(t, string(original), m.List) {
-			if i := slices.IndexFunc(corrections,
-				func(c correction) bool { return c.pattern.MatchString(difference) }); i >= 0 {
+			accounts := func(c correction) bool { return c.pattern.MatchString(difference) }
+			if i := slices.IndexFunc(corrections, accounts); i >= 0 {
 				counts[corrections[i].name]++
 			} else {
 				t.Errorf("no correction accounts for %q", difference)

@@ -35,9 +35,6 @@ func TestTeslaGolden(t *testing.T) {
 	expect.Golden(t, "../testdata/golden/sm_13.txtar", string(txtar.Format(&archive)))
 	expect.Golden(t, "../testdata/golden/textures.ptxplus", handwritten.TextureModule.Texts().Converted(t))
 	expect.Golden(t, "../testdata/golden/sm_13.digest.txt", expect.Digest("sm_13", module.Converted(t)))
-	asm.RequireEveryRule(
-		t,
-		emit.TeslaRules(),
-		[]*emit.Module{asm.Translated(t, module), asm.Translated(t, handwritten.TextureModule.Texts())},
-	)
+	executed := []*emit.Module{asm.Translated(t, module), asm.Translated(t, handwritten.TextureModule.Texts())}
+	asm.RequireEveryRule(t, emit.TeslaRules(), executed)
 }

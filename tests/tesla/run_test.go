@@ -16,13 +16,9 @@ func TestTeslaExecutes(t *testing.T) {
 	code := codeOf(t, asm.Translated(t, module))
 	var jobs []job
 	for _, c := range cases {
-		jobs = append(jobs, job{
-			kernel: c.Name, grid: [3]uint32{1, 1, 1}, block: [3]uint32{handwritten.Threads, 1, 1},
-			arguments: [][]byte{
-				handwritten.Words.AppendUint64(nil, handwritten.DeviceMemory),
-				handwritten.StructArgument,
-			}, memory: c.Memory(),
-		})
+		j := oneBlock(c.Name, handwritten.Threads, c.Memory())
+		j.arguments = append(j.arguments, handwritten.StructArgument)
+		jobs = append(jobs, j)
 	}
 	for _, mode := range []string{"functional", "timed"} {
 		t.Run(mode, func(t *testing.T) {
@@ -64,13 +60,9 @@ func TestTexturesExecute(t *testing.T) {
 		"two_dimensions": {0x40a00000_40400000, (plane+4*(64*y+x)+3)<<32 | (plane + 4*(64*y+x) + 2)},
 	} {
 		handwritten.Words.PutUint64(memory, c.in)
-		got, err := textureSimulator(t).execute(t, codeOf(t, asm.Translated(t, handwritten.TextureModule.Texts())), job{
-			kernel: kernel, grid: [3]uint32{1, 1, 1}, block: [3]uint32{1, 1,
-				1}, arguments: [][]byte{handwritten.Words.AppendUint64(nil, handwritten.DeviceMemory)},
-			textures: []texture{
-				{"row", handwritten.DeviceMemory + 4*row},
-				{"plane", handwritten.DeviceMemory + 4*plane},
-			}, memory: memory})
+		j := oneBlock(kernel, 1, memory)
+		j.textures = []texture{{"row", handwritten.DeviceMemory + 4*row}, {"plane", handwritten.DeviceMemory + 4*plane}}
+		got, err := textureSimulator(t).execute(t, codeOf(t, asm.Translated(t, handwritten.TextureModule.Texts())), j)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -84,12 +84,8 @@ func TestTeslaSpellings(t *testing.T) {
 		{"rare modifiers", "IMUL.HI.S24.S24 R0, R1, R2", "mul24.hi.s32 $r0, $r1, $r2;"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			expect.Contains(
-				t,
-				strings.ReplaceAll(scratchRegister.ReplaceAllString(asm.OneKernel(c.sass+"; NOP").Converted(t),
-					"$$t"), ";\n\t", "; "),
-				c.want,
-			)
+			converted := scratchRegister.ReplaceAllString(asm.OneKernel(c.sass+"; NOP").Converted(t), "$$t")
+			expect.Contains(t, strings.ReplaceAll(converted, ";\n\t", "; "), c.want)
 		})
 	}
 }
@@ -104,6 +100,7 @@ func TestTeslaDeclarations(t *testing.T) {
 	version2.PTX = strings.Replace(version2.PTX, "1.4", "2.0", 1)
 	unknownPTX.PTX = strings.Replace(unknownPTX.PTX, "exit;", "@!%p1 invented.sync 3, [%r1+4], {a, b};", 1)
 	longName := strings.Repeat("n", 5000)
+	longNamed := asm.Kernel{Name: longName, Code: "MVC R0, c [0x1] [0x0]", Bank1: "1"}
 	for _, c := range []struct {
 		name   string
 		module asm.Texts
@@ -123,8 +120,7 @@ func TestTeslaDeclarations(t *testing.T) {
 		{"unknown PTX", unknownPTX, "nop;"},
 		{"variable named like a number", cases, ".global .b8 a[2048];"},
 		{"kernel named like a register", cases, ".entry  R1 ("},
-		{"long name", asm.Module{Kernels: []asm.Kernel{{Name: longName, Code: "MVC R0, c [0x1] [0x0]",
-			Bank1: "1"}}}.Texts(), "constant1" + longName + "[0x0000];"},
+		{"long name", asm.Module{Kernels: []asm.Kernel{longNamed}}.Texts(), "constant1" + longName + "[0x0000];"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			expect.Contains(t, scratchRegister.ReplaceAllString(c.module.Converted(t), "$$t"), c.want)

@@ -40,6 +40,7 @@ type Module struct {
 	Symbols []string
 }
 
+// ELFSection is a section's name and its contents as cuobjdump prints them.
 type ELFSection struct{ Name, Words string }
 
 var (
@@ -47,6 +48,7 @@ var (
 	shortOpcode  = regexp.MustCompile(`^[A-Z]+32[. ]`)
 )
 
+// assemble returns the SASS, and the words of the text section and of bank 1.
 func (k Kernel) assemble(arch instlist.Arch) (listing, words, bank string) {
 	type line struct {
 		pc, size int
@@ -56,20 +58,22 @@ func (k Kernel) assemble(arch instlist.Arch) (listing, words, bank string) {
 	var out, hex strings.Builder
 	addresses, pc := map[string]string{}, 0
 	for text := range strings.SplitSeq(k.Code, ";") {
-		if arch.Descriptor().Family == instlist.Maxwell && pc%32 == 0 {
+		if arch.Descriptor().Family == instlist.Maxwell && pc%instlist.MaxwellGroup == 0 {
 			// A scheduling word stands here.
 			pc += 8
 			hex.WriteString("0x00000000 0x00000000\n")
 		}
 		if label, rest, found := strings.Cut(text, ":"); found {
-			addresses[strings.TrimSpace(label)], text = fmt.Sprintf("%#x", pc), rest
+			addresses[strings.TrimSpace(label)] = fmt.Sprintf("%#x", pc)
+			text = rest
 		}
 		text = strings.TrimSpace(text)
 		size := arch.Descriptor().InstSize()
 		if arch.Tesla() {
 			size = pick.If(shortOpcode.MatchString(text), 4, 8)
 		}
-		lines, pc = append(lines, line{pc, size, text}), pc+size
+		lines = append(lines, line{pc, size, text})
+		pc += size
 	}
 	resolve := func(text string) string {
 		return labelPattern.ReplaceAllStringFunc(text, func(label string) string { return addresses[label] })
@@ -94,6 +98,7 @@ func (k Kernel) assemble(arch instlist.Arch) (listing, words, bank string) {
 	return out.String(), hex.String(), bank
 }
 
+// Texts returns the module's PTX, SASS and ELF texts.
 func (m Module) Texts() Texts {
 	var ptx, sass, bodies, table strings.Builder
 	ptx.WriteString("\t.version 1.4\n\t.target sm_13\n" + m.Declarations + "\n")

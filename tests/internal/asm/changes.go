@@ -5,6 +5,7 @@ import (
 	"regexp"
 )
 
+// Replacing returns a function that replaces every match of a regular expression.
 func Replacing(pattern, with string) func(string) string {
 	compiled := regexp.MustCompile(pattern)
 	return func(text string) string { return compiled.ReplaceAllString(text, with) }
@@ -12,10 +13,13 @@ func Replacing(pattern, with string) func(string) string {
 
 var token = regexp.MustCompile(`[\w$]+|\n|[^\s\w]`)
 
-// Mutate replaces, drops or repeats a few tokens.
+// Mutate drops one token, or puts others in its place.
 func Mutate(text string, r *rand.Rand) string {
 	places := token.FindAllStringIndex(text, -1)
-	pick := func() string { p := places[r.IntN(len(places))]; return text[p[0]:p[1]] }
+	pick := func() string {
+		p := places[r.IntN(len(places))]
+		return text[p[0]:p[1]]
+	}
 	p := places[r.IntN(len(places))]
 	choices := []string{
 		"", pick(), pick(), pick() + " " + pick(), "\n",

@@ -14,14 +14,7 @@ import (
 	"cuobjdump_to_ptxplus/tests/internal/must"
 )
 
-// Shell runs a script in which "$0" is our command.
-func Shell(directory, script string) Outcome {
-	command := exec.Command("sh", "-c", script, Binary())
-	command.Dir = directory
-	return Finish(command)
-}
-
-// Scratch holds what several tests share.
+// Scratch is a directory for what several tests share.
 var Scratch string
 
 // Main is the TestMain of each package that runs our command.
@@ -58,11 +51,13 @@ var Binary = sync.OnceValue(func() string {
 	return path
 })
 
+// Outcome is how a process has ended, and what it printed.
 type Outcome struct {
 	Status         int
 	Stdout, Stderr string
 }
 
+// Finish runs a command to its end.
 func Finish(command *exec.Cmd) Outcome {
 	var stdout, stderr strings.Builder
 	command.Stdout, command.Stderr = &stdout, &stderr
@@ -79,6 +74,14 @@ func Run(directory string, args ...string) Outcome {
 	return Finish(command)
 }
 
+// Shell runs a script in which "$0" is our command.
+func Shell(directory, script string) Outcome {
+	command := exec.Command("sh", "-c", script, Binary())
+	command.Dir = directory
+	return Finish(command)
+}
+
+// Succeeded ends the test unless the status is 0.
 func (o Outcome) Succeeded(t testing.TB) Outcome {
 	t.Helper()
 	if o.Status != 0 {

@@ -10,6 +10,7 @@ import (
 	"cuobjdump_to_ptxplus/tests/internal/must"
 )
 
+// Directory returns where the corpus is, and skips the test without it.
 func Directory(t testing.TB) string {
 	directory := cmp.Or(os.Getenv("PTXPLUS_CORPUS"), "../../../shared/corpus")
 	if _, err := os.Stat(filepath.Join(directory, "UNAFFECTED.txt")); err != nil {
@@ -29,4 +30,5 @@ func EachCase(t *testing.T, pattern string, test func(t *testing.T, directory st
 	}
 }
 
+// Tesla matches the names of the sm_1x cases.
 const Tesla = "*-sm1?-*"

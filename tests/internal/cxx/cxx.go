@@ -22,7 +22,7 @@ const (
 	testFiles = "../testdata/library"
 )
 
-// Library joins the library's files that match some patterns. One translation unit compiles fastest.
+// Library joins the library's files that match some patterns. One source file compiles fastest.
 func Library(patterns ...string) string { return join(libptxplus.Sources, library, patterns) }
 
 // Tests does the same for the files of testdata/library.

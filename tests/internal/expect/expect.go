@@ -17,23 +17,27 @@ import (
 	"cuobjdump_to_ptxplus/tests/internal/must"
 )
 
+// Files expects a directory to hold exactly these names.
 func Files(t *testing.T, directory string, want ...string) {
 	t.Helper()
 	var names []string
 	for _, entry := range must.Get(os.ReadDir(directory)) {
 		names = append(names, entry.Name())
 	}
-	if slices.Sort(want); !slices.Equal(names, want) {
+	if !slices.Equal(names, slices.Sorted(slices.Values(want))) {
 		t.Errorf("the directory holds %q, want %q", names, want)
 	}
 }
 
+// Digest is a line as sha256sum prints it, for output that is too long to store.
 func Digest(name, text string) string {
 	return fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(text)), name)
 }
 
+// Update tells that goldens are to be rewritten.
 var Update = flag.Bool("update", false, "rewrite the golden files")
 
+// Contains expects each of the parts in the text.
 func Contains(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -43,6 +47,7 @@ func Contains(t testing.TB, text string, parts ...string) {
 	}
 }
 
+// Same expects two texts to be equal, and shows where they first differ.
 func Same(t testing.TB, name, want, got string) {
 	t.Helper()
 	if got == want {
@@ -58,6 +63,7 @@ func Same(t testing.TB, name, want, got string) {
 	t.Errorf("lines count from %d:\n%s", first+1, must.Get(difflib.GetUnifiedDiffString(diff)))
 }
 
+// Golden compares a text with a stored file, which -update rewrites.
 func Golden(t *testing.T, path, got string) {
 	t.Helper()
 	if _, err := os.Stat(path); *Update && (err != nil || files.Read(path) != got) {

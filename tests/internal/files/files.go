@@ -11,7 +11,7 @@ import (
 	"cuobjdump_to_ptxplus/tests/internal/must"
 )
 
-// Read and write compress a file whose name ends in .gz.
+// Read decompresses a file whose name ends in .gz.
 func Read(path string) string {
 	data := must.Get(os.ReadFile(path))
 	if filepath.Ext(path) == ".gz" {
@@ -20,6 +20,7 @@ func Read(path string) string {
 	return string(data)
 }
 
+// Write compresses a file whose name ends in .gz.
 func Write(path, text string) {
 	data := []byte(text)
 	if filepath.Ext(path) == ".gz" {

@@ -22,11 +22,13 @@ type Case struct {
 	ptxplus string
 }
 
+// Threads is how many run each case.
 const Threads = 512
 
 // approximately is the result of a transcendental function.
 type approximately float64
 
+// withFlags is an sm_1x result in R10, with the flags of a condition register in R11.
 type withFlags struct {
 	value                       uint32
 	zero, sign, carry, overflow bool
@@ -47,18 +49,23 @@ func triples(edges []uint64, random func(*rand.Rand) uint64) (inputs [][3]uint64
 
 func floatTriples(encode func(float64) uint64, epsilon float64) [][3]uint64 {
 	var edges []uint64
-	for _, x := range []float64{0, math.Copysign(0, -1), 1, -1, 0.5, 2.5, -3.5, 2.75, 1 + epsilon, epsilon / 2,
-		1 + 0x1p-11, 1 + 0x1p-24, 70000,
-		0x1p31, -0x1p31, 0x1p32, 0x1p63, math.Inf(1), math.Inf(-1), math.NaN()} {
+	for _, x := range []float64{
+		0, math.Copysign(0, -1), 1, -1, 0.5, 2.5, -3.5, 2.75, 1 + epsilon, epsilon / 2, 1 + 0x1p-11, 1 + 0x1p-24,
+		70000, 0x1p31, -0x1p31, 0x1p32, 0x1p63, math.Inf(1), math.Inf(-1), math.NaN(),
+	} {
 		edges = append(edges, encode(x))
 	}
 	return triples(edges, func(r *rand.Rand) uint64 { return encode(math.Ldexp(r.NormFloat64(), r.IntN(12))) })
 }
 
+var integerEdges = []uint64{
+	0, 1, math.MaxUint64, 2, 15, 16, 31, 32, 0x80, 0x7fff, 0x8000, 0xffff, 0x800000, 0x1000001, 0x1000003,
+	0x7fffffff, 0x80000000, 0xffff8000, 0x20000020000001, 1 << 63,
+}
+
+// The inputs a, b and c of each thread.
 var (
-	IntInputs = triples([]uint64{0, 1, math.MaxUint64, 2, 15, 16, 31, 32, 0x80, 0x7fff, 0x8000, 0xffff, 0x800000,
-		0x1000001, 0x1000003,
-		0x7fffffff, 0x80000000, 0xffff8000, 0x20000020000001, 1 << 63}, (*rand.Rand).Uint64)
+	IntInputs    = triples(integerEdges, (*rand.Rand).Uint64)
 	singleInputs = floatTriples(func(x float64) uint64 { return uint64(math.Float32bits(float32(x))) }, 0x1p-23)
 	doubleInputs = floatTriples(math.Float64bits, 0x1p-52)
 )
@@ -68,6 +75,7 @@ func newCase[T any](code string, inputs [][3]uint64, decode func(uint64) T, mode
 		model: func(_ int, in [3]uint64) any { return model(decode(in[0]), decode(in[1]), decode(in[2])) }}
 }
 
+// Ints makes a case whose inputs are 32-bit integers.
 func Ints(code string, model func(a, b, c uint32) any) Case {
 	return newCase(code, IntInputs, func(x uint64) uint32 { return uint32(x) }, model)
 }
@@ -107,14 +115,14 @@ func (c Case) withBank1(words string) Case {
 	return c
 }
 
-// AssembleCases adds a kernel for each case to a module.
+// AssembleCases adds a kernel for each case to a module. It names a case that has no name after its first opcode.
 func AssembleCases(module asm.Module, before string, cases []Case, after string) asm.Texts {
 	count := map[string]int{}
 	for i := range cases {
 		k := &cases[i].Kernel
 		if k.Name == "" {
-			opcode := strings.ToLower(strings.FieldsFunc(k.Code,
-				func(r rune) bool { return r == '.' || r == ' ' || r == ';' })[0])
+			words := strings.FieldsFunc(k.Code, func(r rune) bool { return r == '.' || r == ' ' || r == ';' })
+			opcode := strings.ToLower(words[0])
 			count[opcode]++
 			k.Name = fmt.Sprint(opcode, "_", count[opcode])
 		}

@@ -1,8 +1,6 @@
 package handwritten
 
-import (
-	"cuobjdump_to_ptxplus/tests/internal/pick"
-)
+import "cuobjdump_to_ptxplus/tests/internal/pick"
 
 // These cases steer the lanes of a warp apart and together. A VOTE of PT tells which lanes run with a thread.
 
@@ -14,6 +12,7 @@ func lanesLike(thread int, key func(thread int) uint32) (mask uint32) {
 	return mask
 }
 
+// Pair joins the results in R10 and R11.
 func Pair(low, high uint32) uint64 { return uint64(high)<<32 | uint64(low) }
 
 const allLanes = ^uint32(0)
@@ -100,8 +99,7 @@ func tokenCases() []Case {
 		apartThenTogether(ifOdd + "SSY L2; @P0 BRA L1;" + here + "SYNC; L1:" + here + "SYNC; L2:" + after),
 		// The odd lanes return early, past a token of the function's.
 		apartThenTogether(ifOdd + "CAL L1;" + after + "; BRA L4; L1: SSY L3; @!P0 BRA L2;" + here + "RET; L2: SYNC; " +
-			"L3:" +
-			here + "RET; L4: NOP"),
+			"L3:" + here + "RET; L4: NOP"),
 		apartThenTogether(ifOdd + "PRET L2; @P0 BRA L1;" + here + "RET; L1:" + here + "RET; L2:" + after),
 		loopThenTogether("LOP.AND R12, R4, 0x7; PBK L2; L1:" + done + "@P0 BRK; IADD R10, R10, 0x1; BRA L1; " +
 			"L2:" + after),

@@ -32,6 +32,7 @@ func OnePointer(arch instlist.Arch) string {
 		"Attribute: EIATTR_KPARAM_INFO\nValue: Index : 0x0 Ordinal : 0x0 Offset : 0x0 Size : 0x8\n"
 }
 
+// Assemble names the cases, and wraps each in code that loads its inputs and stores its result.
 func Assemble(arch instlist.Arch, cases ...Case) Module {
 	for i := range cases {
 		cases[i].Name = fmt.Sprint("case", i)
@@ -44,6 +45,7 @@ func Assemble(arch instlist.Arch, cases ...Case) Module {
 	return Module{arch, cases, AssembleCases(asm.Module{Arch: arch}, before, cases, after)}
 }
 
+// Modules returns all the cases for sm_50 and later.
 func Modules() []Module {
 	return []Module{
 		Assemble(90, slices.Concat(hopperCases(), hopperFloatCases(), convergenceCases())...),

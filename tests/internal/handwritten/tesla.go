@@ -16,6 +16,7 @@ const (
 		"IADD R11 (C0.OVERFLOW), R11, 0x8"
 )
 
+// TeslaCases returns all the cases for sm_13, and their module.
 func TeslaCases() ([]Case, asm.Texts) {
 	cases := slices.Concat(integerCases(), floatCases(), conversionCases(), memoryCases(), controlCases())
 	return cases, AssembleCases(DataModule, TeslaBefore, cases, TeslaAfter)

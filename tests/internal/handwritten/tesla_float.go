@@ -148,8 +148,12 @@ func conversionCases() []Case {
 		name  string
 		mode  big.RoundingMode
 		whole func(float64) float64
-	}{{"", big.ToNearestEven, math.RoundToEven}, {".TRUNC", big.ToZero, math.Trunc}, {".FLOOR", big.ToNegativeInf,
-		math.Floor}, {".CEIL", big.ToPositiveInf, math.Ceil}} {
+	}{
+		{"", big.ToNearestEven, math.RoundToEven},
+		{".TRUNC", big.ToZero, math.Trunc},
+		{".FLOOR", big.ToNegativeInf, math.Floor},
+		{".CEIL", big.ToPositiveInf, math.Ceil},
+	} {
 		with := func(opcode string) string { return opcode + r.name + " R10, R4" }
 		cases = append(cases,
 			Ints(with("I2F.F32.U32"), func(a, b, c uint32) any {

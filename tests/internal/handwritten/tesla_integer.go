@@ -31,9 +31,11 @@ func adder(bits int, x, y, in uint32) withFlags {
 func clamp(x, least, most int64) int64 { return min(max(x, least), most) }
 
 func integerCases() []Case {
-	const setCarry = "IADD.C0 o [0x7f], R6, R8;"
-	const keepCarry, zeroAndSign = "; IADD R11 (C0.CARRY), R11, 0x4", "; IADD R11 (C0.EQU), R11, 0x1; " +
-		"IADD R11 (C0.SIGN), R11, 0x2"
+	const (
+		setCarry    = "IADD.C0 o [0x7f], R6, R8;"
+		keepCarry   = "; IADD R11 (C0.CARRY), R11, 0x4"
+		zeroAndSign = "; IADD R11 (C0.EQU), R11, 0x1; IADD R11 (C0.SIGN), R11, 0x2"
+	)
 	onlyCarry := func(f withFlags) any { return withFlags{value: f.value, carry: f.carry} }
 	return []Case{
 		Ints("IADD R10, R4, R6", func(a, b, c uint32) any { return a + b }),
@@ -80,10 +82,8 @@ func integerCases() []Case {
 			func(a, b, c uint32) any { return low(a)*low(b) + 0x12345678 }).withBank1("0 0x12345678"),
 		Ints("IMAD.U24 R10, R4, R6, R8", func(a, b, c uint32) any { return u24(a)*u24(b) + c }),
 		Ints("IMAD.U24 R10 (C2), R4, R6, R8"+asm.IMAD(2, 0), func(a, b, c uint32) any { return c - u24(a)*u24(b) }),
-		Ints(
-			"IMAD.S24 R10 (C1), R4, R6, R8"+asm.IMAD(1, 0),
-			func(a, b, c uint32) any { return s24(a)*s24(b) - int32(c) },
-		),
+		Ints("IMAD.S24 R10 (C1), R4, R6, R8"+asm.IMAD(1, 0),
+			func(a, b, c uint32) any { return s24(a)*s24(b) - int32(c) }),
 		Ints("IMAD.U16.C0 R10, R4L, R6L, R8"+keepCarry, func(a, b, c uint32) any {
 			return onlyCarry(adder(32, low(a)*low(b), c, 0))
 		}),
@@ -93,12 +93,8 @@ func integerCases() []Case {
 		Ints("IADD.C2 o [0x7f], R6, R8; IMAD.U16 R10 (C3), -R4H, R6H, R8"+asm.IMAD(3, 2), func(a, b, c uint32) any {
 			return a>>16*(b>>16) + c + carry(b, c)
 		}),
-		Ints(
-			"ISET.C2 o [0x7f], R4, R6, LT; IMAD.S24 R10 (C0.NEU), -R4, R6, R8"+asm.IMAD(0, 2),
-			func(a, b, c uint32) any {
-				return pick.If(a < b, s24(a)*s24(b)+int32(c), 0)
-			},
-		),
+		Ints("ISET.C2 o [0x7f], R4, R6, LT; IMAD.S24 R10 (C0.NEU), -R4, R6, R8"+asm.IMAD(0, 2),
+			func(a, b, c uint32) any { return pick.If(a < b, s24(a)*s24(b)+int32(c), 0) }),
 
 		Ints("ISAD R10, R4, R6, R8", func(a, b, c uint32) any { return max(a, b) - min(a, b) + c }),
 		Ints("ISAD32.S32 R8, R4, R6, R8; MOV32 R10, R8",

@@ -3,7 +3,7 @@ package handwritten
 import (
 	"bytes"
 	"cmp"
-	endian "encoding/binary"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
@@ -16,7 +16,8 @@ import (
 	"cuobjdump_to_ptxplus/tests/internal/pick"
 )
 
-var Words = endian.LittleEndian
+// Words is the byte order of a GPU.
+var Words = binary.LittleEndian
 
 func agrees(got uint64, want any) bool {
 	single := math.Float32frombits(uint32(got))
@@ -64,15 +65,8 @@ func (c Case) Verify(t *testing.T, memory []byte) {
 	for thread, in := range c.inputs {
 		got, want := Words.Uint64(memory[32*thread+24:]), c.model(thread, in)
 		if !agrees(got, want) {
-			t.Errorf(
-				"%s: %s\nthread %d with %#x gives %#x, want %#v",
-				c.Name,
-				cmp.Or(c.ptxplus, c.Code),
-				thread,
-				in,
-				got,
-				want,
-			)
+			code := cmp.Or(c.ptxplus, c.Code)
+			t.Errorf("%s: %s\nthread %d with %#x gives %#x, want %#v", c.Name, code, thread, in, got, want)
 			return
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+	"slices"
 
 	"cuobjdump_to_ptxplus/tests/internal/asm"
 	"cuobjdump_to_ptxplus/tests/internal/pick"
@@ -21,22 +22,29 @@ var (
 		name  string
 		holds func(order int) bool
 	}{
-		{"LT", func(o int) bool { return o < 0 }}, {"LE", func(o int) bool { return o <= 0 }}, {"GT",
-			func(o int) bool { return o > 0 }},
-		{"GE", func(o int) bool { return o >= 0 }}, {"EQ", func(o int) bool { return o == 0 }}, {"NE",
-			func(o int) bool { return o != 0 }},
+		{"LT", func(o int) bool { return o < 0 }},
+		{"LE", func(o int) bool { return o <= 0 }},
+		{"GT", func(o int) bool { return o > 0 }},
+		{"GE", func(o int) bool { return o >= 0 }},
+		{"EQ", func(o int) bool { return o == 0 }},
+		{"NE", func(o int) bool { return o != 0 }},
 	}
 	combinations = []struct {
 		name string
 		of   func(x, y bool) bool
-	}{{"AND", func(x, y bool) bool { return x && y }}, {"OR", func(x, y bool) bool { return x || y }}, {"XOR",
-		func(x, y bool) bool { return x != y }}}
+	}{
+		{"AND", func(x, y bool) bool { return x && y }},
+		{"OR", func(x, y bool) bool { return x || y }},
+		{"XOR", func(x, y bool) bool { return x != y }},
+	}
 )
+
+// comparer orders the inputs a and b.
+type comparer func(in [3]uint64) (order int, unordered bool)
 
 // everyComparison tries each relation with each way of combining it with c > 0.
 // The format has the two as its first arguments, and has to set P0.
-func everyComparison(suffix, format string, compare func(in [3]uint64) (order int, unordered bool),
-	inputs [][3]uint64) Case {
+func everyComparison(suffix, format string, compare comparer, inputs [][3]uint64) Case {
 	code := "NOP"
 	for i, r := range relations {
 		for j, c := range combinations {
@@ -48,10 +56,9 @@ func everyComparison(suffix, format string, compare func(in [3]uint64) (order in
 		var outcomes uint32
 		order, unordered := compare(in)
 		for i, r := range relations {
+			holds := pick.If(unordered, suffix == "U", r.holds(order))
 			for j, c := range combinations {
-				outcomes |= pick.Bit(
-					c.of(pick.If(unordered, suffix == "U", r.holds(order)), int32(in[2]) > 0),
-				) << (3*i + j)
+				outcomes |= pick.Bit(c.of(holds, int32(in[2]) > 0)) << (3*i + j)
 			}
 		}
 		return outcomes
@@ -85,7 +92,7 @@ func comparisonCases() (cases []Case) {
 				toUniform+"UISETP.%[1]s.U32.AND UP0, UPT, UR4, UR6, UPT; "+
 					"UISETP.%[1]s"+kind+".%[2]s.EX UP0, UPT, UR5, UR7, UP1, UP0"+fromUniform, wide, IntInputs))
 	}
-	floats := func(decode func(uint64) float64) func([3]uint64) (int, bool) {
+	floats := func(decode func(uint64) float64) comparer {
 		return func(in [3]uint64) (int, bool) {
 			x, y := decode(in[0]), decode(in[1])
 			return cmp.Compare(x, y), math.IsNaN(x) || math.IsNaN(y)
@@ -115,8 +122,9 @@ func everyTable() (cases []Case) {
 			var hash uint32
 			for table := first; table < first+32; table++ {
 				var result uint32
-				for i, b := 0, pick.If(table%3 == 0, 0xff0f00, b); i < 32; i++ {
-					result |= uint32(table) >> (a>>i&1<<2 | b>>i&1<<1 | c>>i&1) & 1 << i
+				second := pick.If(table%3 == 0, 0xff0f00, b)
+				for i := range 32 {
+					result |= uint32(table) >> (a>>i&1<<2 | second>>i&1<<1 | c>>i&1) & 1 << i
 				}
 				hash = 3*hash + result
 			}
@@ -128,7 +136,7 @@ func everyTable() (cases []Case) {
 
 func hopperCases() []Case {
 	const fromUniform = "; MOV R10, UR10; MOV R11, UR11"
-	cases := append(append(comparisonCases(), everyTable()...),
+	return slices.Concat(comparisonCases(), everyTable(), []Case{
 		longs(toUniform+"ULEA UR10, UP0, UR4, UR6, 0x3; ULEA.HI.X.SX32 UR11, UR4, UR7, 0x3, UP0"+fromUniform,
 			func(a, b, c uint64) any {
 				return uint64(int32(a))<<3 + b
@@ -145,8 +153,8 @@ func hopperCases() []Case {
 				return uint64(uint32(a>>5)) | b>>33<<32
 			}),
 		Ints(toUniform+"UISETP.LT.AND UP0, UPT, UR4, UR6, UPT; UISETP.LT.AND UP1, UPT, UR4, UR8, UPT; "+
-			"UPLOP3.LUT UP2, UPT, UP0, UP1, UPT, 0x20, 0x0; UP2UR UR10, UPR, URZ, 0x7; MOV R10, UR10", func(a, b,
-			c uint32) any {
+			"UPLOP3.LUT UP2, UPT, UP0, UP1, UPT, 0x20, 0x0; "+
+			"UP2UR UR10, UPR, URZ, 0x7; MOV R10, UR10", func(a, b, c uint32) any {
 			x, y := int32(a) < int32(b), int32(a) < int32(c)
 			return pick.Bit(x) | pick.Bit(y)<<1 | pick.Bit(x && !y)<<2
 		}),
@@ -204,8 +212,7 @@ func hopperCases() []Case {
 			}
 			return largest
 		}),
-	)
-	return cases
+	})
 }
 
 // blackwellCases are forms that only releases after CUDA 12.8 emit. A load names its high half first, and a store last.

@@ -36,14 +36,16 @@ func AbleToRun(program string, archs []int) []int {
 	})
 }
 
+// Stem names a program's listing for an architecture.
 func Stem(program string, arch int) string { return fmt.Sprintf("%s.sm_%d", program, arch) }
 
+// Path is where a listing is stored.
 func Path(stem string) string { return "../testdata/listings/" + stem + ".txt.gz" }
 
 // Sample is what cuobjdump prints for a small program.
 func Sample(arch string) string { return files.Read("../../parser/testdata/sample." + arch + ".txt") }
 
-// Runs of spaces would only make the stored listings larger.
+// Padding matches runs of spaces, which would only make the stored listings larger.
 var Padding = regexp.MustCompile(`  +`)
 
 // DebugBuilds are the options with which inlined.cu has a stored listing.

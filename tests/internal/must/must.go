@@ -7,6 +7,7 @@ func Get[T any](value T, err error) T {
 	return value
 }
 
+// Do panics with an error, if there is one.
 func Do(err error) {
 	if err != nil {
 		panic(err)

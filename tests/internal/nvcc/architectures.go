@@ -23,6 +23,7 @@ func Architectures() (archs []int) {
 	return archs
 }
 
+// EachArchitecture runs a subtest for each, side by side.
 func EachArchitecture(t *testing.T, archs []int, test func(t *testing.T, arch int)) {
 	for _, arch := range archs {
 		t.Run(fmt.Sprint("sm_", arch), func(t *testing.T) {

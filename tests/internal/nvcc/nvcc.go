@@ -16,6 +16,7 @@ import (
 	"cuobjdump_to_ptxplus/tests/internal/must"
 )
 
+// Tool returns the path of one of CUDA's programs.
 func Tool(name string) string { return filepath.Join(os.Getenv("CUDA_INSTALL_PATH"), "bin", name) }
 
 // Need fails the test unless the environment names CUDA.
@@ -69,11 +70,11 @@ func compile(t testing.TB, arch int, suffix string, args []string) string {
 	t.Helper()
 	Need(t)
 	const directory = "../testdata/cuda"
-	args = append([]string{"-std=c++17", "-w", "-Xcompiler", "-frounding-math,-ffp-contract=off",
-		fmt.Sprint(
-			"-DARCH=",
-			arch,
-		), fmt.Sprintf("-gencode=arch=compute_%d%s,code=sm_%[1]d%[2]s", arch, suffix)}, args...)
+	common := []string{
+		"-std=c++17", "-w", "-Xcompiler", "-frounding-math,-ffp-contract=off", fmt.Sprint("-DARCH=", arch),
+		fmt.Sprintf("-gencode=arch=compute_%d%s,code=sm_%[1]d%[2]s", arch, suffix),
+	}
+	args = append(common, args...)
 	inputs := fmt.Sprint(args)
 	for _, arg := range args {
 		if filepath.Ext(arg) == ".cu" {
@@ -94,10 +95,12 @@ func WithIncludes(path string) string {
 	return text
 }
 
+// WithPTX is the option that embeds PTX too.
 func WithPTX(arch int) string {
 	return fmt.Sprintf("-gencode=arch=compute_%d,code=compute_%[1]d", arch)
 }
 
+// Listing returns what `cuobjdump -elf -sass` prints for a binary.
 func Listing(path string) string {
 	command := exec.Command(Tool("cuobjdump"), "-elf", "-sass", path)
 	command.Env = append(os.Environ(), "PATH="+Tool("")+":"+os.Getenv("PATH"))

@@ -23,7 +23,7 @@ func Execute(t *testing.T, mode string, written handwritten.Module, edits ...str
 	program := nvcc.Compile(t, int(written.Arch), "cases.cu")
 	unused := slices.Repeat([]handwritten.Case{handwritten.Ints("NOP", nil)}, kernelsInProgram-len(written.Cases))
 	code := handwritten.Assemble(written.Arch, slices.Concat(written.Cases, unused)...).Runnable(t)
-	// It is meant to stand in for other machine code than it was made from.
+	// Without the digest, `run` accepts it in place of the program's own machine code.
 	code = regexp.MustCompile(` source=\w+`).ReplaceAllString(code, "")
 	directory := t.TempDir()
 	files.Write(filepath.Join(directory, "cases.ptxplus"), strings.NewReplacer(edits...).Replace(code))

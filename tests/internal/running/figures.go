@@ -3,15 +3,11 @@ package running
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/google/pprof/profile"
-
-	"cuobjdump_to_ptxplus/tests/internal/cli"
 	"cuobjdump_to_ptxplus/tests/internal/files"
 	"cuobjdump_to_ptxplus/tests/internal/must"
 )
@@ -45,7 +41,8 @@ type Stalls struct {
 	NotSelected                                     int64 `json:"not_selected"`
 }
 
-type runFigures struct {
+// Figures is what -stats writes.
+type Figures struct {
 	Mode, Arch       string
 	Finished         bool
 	CutShort         bool  `json:"cut_short"`
@@ -70,11 +67,12 @@ type runFigures struct {
 }
 
 // ReadFigures reads the file "stats" of a directory.
-func ReadFigures(directory string) (figures runFigures) {
+func ReadFigures(directory string) (figures Figures) {
 	must.Do(json.Unmarshal([]byte(files.Read(directory+"/stats")), &figures))
 	return figures
 }
 
+// LoggedTotal returns the last value of a counter in the simulator's log.
 func LoggedTotal(log, name string) int64 {
 	all := regexp.MustCompile(`(?m)^\s*`+name+` = (\d+)`).FindAllStringSubmatch(log, -1)
 	return must.Get(strconv.ParseInt(all[len(all)-1][1], 10, 64))
@@ -85,40 +83,4 @@ func LineMarked(file, comment string) string {
 	lines := strings.Split(files.Read("../testdata/cuda/"+file), "\n")
 	index := slices.IndexFunc(lines, func(line string) bool { return strings.HasSuffix(line, "// "+comment) })
 	return fmt.Sprint(file, ":", index+1)
-}
-
-// ProfileTotals adds up each measure of the file "profile" of a directory.
-func ProfileTotals(directory string) map[string]int64 {
-	p := must.Get(profile.ParseData(must.Get(os.ReadFile(directory + "/profile"))))
-	totals := map[string]int64{}
-	for _, sample := range p.Sample {
-		for i, value := range sample.Value {
-			totals[p.SampleType[i].Type] += value
-		}
-	}
-	return totals
-}
-
-// TopLine is what pprof puts first for a measure.
-func TopLine(directory, measure string) string {
-	table := cli.Tool("go", "tool", "pprof", "-top", "-lines", "-sample_index="+measure, directory+"/profile")
-	_, rows, _ := strings.Cut(table, "cum%\n")
-	first, _, _ := strings.Cut(rows, "\n")
-	return first
-}
-
-// ProfileByKernel adds up each measure of the file "profile" for each kernel.
-func ProfileByKernel(directory string) map[string]map[string]int64 {
-	p := must.Get(profile.ParseData(must.Get(os.ReadFile(directory + "/profile"))))
-	kernels := map[string]map[string]int64{}
-	for _, sample := range p.Sample {
-		kernel := sample.Label["kernel"][0]
-		if kernels[kernel] == nil {
-			kernels[kernel] = map[string]int64{}
-		}
-		for i, value := range sample.Value {
-			kernels[kernel][p.SampleType[i].Type] += value
-		}
-	}
-	return kernels
 }

@@ -14,6 +14,7 @@ import (
 	"cuobjdump_to_ptxplus/tests/internal/nvcc"
 )
 
+// Experiment compiles experiment.cu for sm_75, with its lines and its PTX.
 func Experiment(t *testing.T) string {
 	return nvcc.Compile(t, 75, "-lineinfo", nvcc.WithPTX(75), "experiment.cu")
 }

@@ -7,5 +7,5 @@ import "os"
 // HasSimulator tells that the suite may time its programs.
 const HasSimulator = false
 
-// So the suite shows what works without one, even where one is installed.
+// The suite has to show what works without a simulator, even on a host that has one.
 func init() { os.Unsetenv("GPGPUSIM_ROOT") }
