@@ -171,7 +171,7 @@ func TestKernelWithoutELFTextCannotBeLaunched(t *testing.T) {
 func TestCheck(t *testing.T) {
 	x := asm.Module{Arch: 90, Kernels: []asm.Kernel{
 		{Name: "good", Code: "MOV R0, R1; MOV R2, R0; EXIT; L1: BRA L1; NOP; NOP"},
-		{Name: "bad", Code: "UTMALDG.2D [UR8], [UR4]; UTMALDG.2D [UR10], [UR4]; EXIT"},
+		{Name: "bad", Code: "FROB.2D [UR8], [UR4]; FROB.2D [UR10], [UR4]; EXIT"},
 	}}.Texts()
 	directory := saveSamples(t)
 	files.Write(directory+"/listing", x.ELF+x.SASS)
@@ -183,11 +183,11 @@ func TestCheck(t *testing.T) {
 	expect.Same(t, "good", `{"arch":"sm_90","input":"listing","name":"good","ptxplus_instructions":3,`+
 		`"resources_unknown":false,"sass_instructions":3,"timing_distorted":true,"unsupported":[]}`,
 		encoded(report.Kernels[0]))
-	expect.Same(t, "bad", `["UTMALDG.2D [], []"]`, encoded(report.Kernels[1]["unsupported"]))
+	expect.Same(t, "bad", `["FROB.2D [], []"]`, encoded(report.Kernels[1]["unsupported"]))
 	expect.Contains(t, encoded(report.Kernels[3]),
 		`"name":"mirror"`, `"resources_unknown":true`, `"timing_distorted":false`)
 	expect.Contains(t, cli.Run(directory, "check", "listing", "one.sass").Succeeded(t).Stdout,
-		"1.00  good", "refused  bad", "at 0x0, UTMALDG.2D", "one.sass:\n", "refused  weigh", "2 of 4 kernels convert")
+		"1.00  good", "refused  bad", "at 0x0, FROB.2D", "one.sass:\n", "refused  weigh", "2 of 4 kernels convert")
 }
 
 func TestTimingNeedsASimulator(t *testing.T) {
