@@ -43,6 +43,8 @@ type piece struct {
 	functions []string
 	// introduced tells that the text's opening lines have been read. If they come again, they start another piece.
 	introduced bool
+	// embedsPTX tells that an ELF text has a section of PTX, whose .version line starts no piece.
+	embedsPTX bool
 }
 
 func (p *piece) identifier() string {
@@ -163,7 +165,7 @@ func (c *cutter) starts(line string) (kind, bool) {
 	case ".section":
 		return elfText, (second == ".strtab" || second == ".symtab") && (now.kind != elfText || now.introduced)
 	case ".version":
-		return ptxText, now.kind == other
+		return ptxText, now.kind == other || now.kind == sassText || now.kind == elfText && !now.embedsPTX
 	case ".headerflags", ".target":
 		return nvdisasmText, now.kind == other || now.kind == nvdisasmText && now.introduced
 	}
@@ -210,6 +212,9 @@ func (c *cutter) inspect(line string) {
 	}
 	if first == ".elftype" || first == ".section" && strings.HasPrefix(rest, ".symtab") {
 		now.introduced = true
+	}
+	if now.kind == elfText && strings.Contains(line, "debug_ptx") {
+		now.embedsPTX = true
 	}
 	if name, found := strings.CutPrefix(first, ".text."); found && now.kind == elfText {
 		now.functions = append(now.functions, name)

@@ -59,6 +59,19 @@ func TestCorpusAsPeopleSaveIt(t *testing.T) {
 	})
 }
 
+// `cat k.*` puts the PTX between the other two texts.
+func TestTextsJoinedInAnyOrder(t *testing.T) {
+	x := handwritten.TextureModule.Texts()
+	for order, listing := range map[string]string{
+		"PTX first":  x.PTX + x.ELF + x.SASS,
+		"PTX second": x.ELF + x.PTX + x.SASS,
+		"PTX last":   x.ELF + x.SASS + x.PTX,
+	} {
+		got, _ := asm.ConvertedListing(t, listing, emit.Options{})
+		expect.Same(t, order, x.Converted(t), got)
+	}
+}
+
 // CUDA 5 to 6.5 add a line, drop spaces, and print the encoding last with its words swapped.
 func TestLaterTeslaLayout(t *testing.T) {
 	_, x := handwritten.TeslaCases()
