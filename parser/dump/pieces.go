@@ -41,8 +41,17 @@ type piece struct {
 	arch    instlist.Arch
 	// functions are those that the text has code for.
 	functions []string
-	// introduced tells that the opening lines are past, so that more of them start another piece.
+	// introduced tells that the text's opening lines have been read. If they come again, they start another piece.
 	introduced bool
+	// embedsPTX tells that an ELF text has a section of PTX, whose .version line starts no piece.
+	embedsPTX bool
+}
+
+func (p *piece) identifier() string {
+	if p.heading == nil {
+		return ""
+	}
+	return p.heading.identifier
 }
 
 // cutter cuts a listing into pieces, by how their lines start.
@@ -107,7 +116,7 @@ func (c *cutter) readLine(reader *bufio.Reader) ([]byte, error) {
 	return line, err
 }
 
-// trim returns a line without the space around it, or nothing for the lines of code and data, which are most.
+// trim returns a line without the space around it. To save time it returns "" for a line of code or data.
 func trim(line []byte) string {
 	start := 0
 	for start < len(line) && (line[start] == ' ' || line[start] == '\t') {
@@ -156,7 +165,7 @@ func (c *cutter) starts(line string) (kind, bool) {
 	case ".section":
 		return elfText, (second == ".strtab" || second == ".symtab") && (now.kind != elfText || now.introduced)
 	case ".version":
-		return ptxText, now.kind == other
+		return ptxText, now.kind == other || now.kind == sassText || now.kind == elfText && !now.embedsPTX
 	case ".headerflags", ".target":
 		return nvdisasmText, now.kind == other || now.kind == nvdisasmText && now.introduced
 	}
@@ -203,6 +212,9 @@ func (c *cutter) inspect(line string) {
 	}
 	if first == ".elftype" || first == ".section" && strings.HasPrefix(rest, ".symtab") {
 		now.introduced = true
+	}
+	if now.kind == elfText && strings.Contains(line, "debug_ptx") {
+		now.embedsPTX = true
 	}
 	if name, found := strings.CutPrefix(first, ".text."); found && now.kind == elfText {
 		now.functions = append(now.functions, name)

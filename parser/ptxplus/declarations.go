@@ -17,6 +17,7 @@ func (p *parser) version(t lexer.Token) {
 	}
 }
 
+// codeLine extends the current function over a line of its code, which Slots parses later.
 func (p *parser) codeLine(t lexer.Token) {
 	if p.current == nil {
 		p.errorf(t.Start, "code must follow an .entry or a .func")
@@ -45,17 +46,19 @@ func (p *parser) target(name lexer.Token) {
 	}
 }
 
+// unit keeps the settings as text. Of several with one name the last counts, as on the other lines.
 func (p *parser) unit(name lexer.Token) {
 	unit := Unit{Pos: name.Start, Name: p.text(name), Properties: map[string]string{}}
 	for _, s := range p.settings {
 		if s.value == (lexer.Token{}) {
 			p.errorf(s.name.Start, "expected NAME=VALUE")
 		}
-		if _, repeated := unit.Properties[p.text(s.name)]; !repeated {
-			unit.Properties[p.text(s.name)] = p.text(s.value)
-		}
+		unit.Properties[p.text(s.name)] = p.text(s.value)
 	}
 	p.settings = nil
+	if _, declared := p.module.unitIndexes[unit.Name]; declared {
+		p.errorf(name.Start, "another .unit has this name")
+	}
 	p.module.unitIndexes[unit.Name] = len(p.module.Units)
 	p.module.Units = append(p.module.Units, unit)
 }
@@ -71,6 +74,9 @@ func (p *parser) data(name lexer.Token, size uint64) {
 	if size > maxDataBytes {
 		p.errorf(name.Start, "the data is larger than the limit of 4 GiB")
 	}
+	if _, declared := p.module.dataIndexes[p.text(name)]; declared {
+		p.errorf(name.Start, "another .data has this name")
+	}
 	p.module.dataIndexes[p.text(name)] = len(p.module.Data)
 	p.module.Data = append(p.module.Data, Data{Size: size})
 }
@@ -84,7 +90,7 @@ func (p *parser) dataNamed(name lexer.Token) (index int, found bool) {
 	return index, found
 }
 
-// holds reports whether some bytes lie within a size.
+// holds reports whether that many bytes at an offset lie within a size.
 func holds(size, offset, bytes uint64) bool { return offset < size && bytes <= size-offset }
 
 func (p *parser) bytes(offset uint64, digits lexer.Token) {
@@ -100,6 +106,7 @@ func (p *parser) bytes(offset uint64, digits lexer.Token) {
 	if !holds(data.Size, offset, uint64(len(bytes))) {
 		p.errorf(digits.Start, "the bytes lie outside their .data")
 	}
+	// Lines that continue each other make one piece.
 	if len(data.Pieces) > 0 {
 		last := &data.Pieces[len(data.Pieces)-1]
 		if len(last.Bytes) > 0 && last.Offset+uint64(len(last.Bytes)) == offset {
@@ -171,7 +178,7 @@ func (p *parser) refused(reason lexer.Token) {
 	p.current.Refusal = p.quoted(reason)
 }
 
-// currentEntry returns the kernel that a line belongs to, or one that nobody keeps after complaining.
+// currentEntry returns the kernel that a line belongs to. If there is none, it complains and returns a dummy.
 func (p *parser) currentEntry(at lexer.Token) *Entry {
 	if p.current == nil || p.current.Entry == nil {
 		p.errorf(at.Start, "this line must follow an .entry")
