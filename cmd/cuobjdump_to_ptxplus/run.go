@@ -43,7 +43,7 @@ func runCommand(args []string) error {
 	}
 	status := outcome.Command.Sys().(syscall.WaitStatus)
 	isWhole := err == nil && status.Exited()
-	err = errors.Join(err, watcher.finish(outcome.Processes, isWhole))
+	err = errors.Join(err, watcher.finish(outcome.Processes, isWhole, status.ExitStatus()))
 	if outcome.Signal != nil && status.Signaled() {
 		// A shell stops a loop at Ctrl-C only if its command dies of that.
 		if err != nil {

@@ -126,7 +126,7 @@ func (w *watcher) Notice(text string) {
 }
 
 // finish prints the table and writes the files. The figures are whole if the command exited and nothing of ours failed.
-func (w *watcher) finish(processes []report.Process, whole bool) error {
+func (w *watcher) finish(processes []report.Process, whole bool, exitStatus int) error {
 	close(w.ending)
 	w.updater.Wait()
 	w.Waiting("")
@@ -134,7 +134,7 @@ func (w *watcher) finish(processes []report.Process, whole bool) error {
 		w.summary.SetProcess(process)
 	}
 	if whole {
-		w.summary.Finish()
+		w.summary.Finish(exitStatus)
 	}
 	reports := !w.options.Functional || w.options.Counted
 	measured := len(w.summary.Stats().Launches) > 0

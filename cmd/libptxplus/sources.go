@@ -1,6 +1,7 @@
 // Package libptxplus holds the C++ that runs inside a CUDA program's process. `run` compiles it on the user's machine.
 //
 //	cuda/        CUDA's runtime and driver APIs, behind device.h
+//	frameworks/  what takes the place of cuBLAS and cuDNN
 //	engine/      launches, the functional scheduler, the issue model and traces
 //	machine/     warps, memory and the operations that they execute
 //	arithmetic/  rounding in every format

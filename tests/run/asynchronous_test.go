@@ -18,6 +18,8 @@ func TestWrongUsesOfAsynchronousUnitsAreNamed(t *testing.T) {
 		for which, message := range map[string][]string{
 			"bytes":      {"a deadlock", "awaitTooMuch", waiters},
 			"map":        {"loadThrough", "the invalid tensor map 0x", "UTMALDG.1D"},
+			"misaligned": {"storeAt", "a first coordinate that is not a multiple of 16 bytes"},
+			"negative":   {"storeAt", "a store at a negative coordinate"},
 			"descriptor": {"multiplyAt", "a matrix descriptor that leads to the illegal shared address 0x30000"},
 			"exited":     {"readLate", "the block of rank 1, which has exited"},
 		} {

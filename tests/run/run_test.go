@@ -103,12 +103,12 @@ func TestRunTakesTheConfigurationBesideIt(t *testing.T) {
 func TestRunSaysWhatToDo(t *testing.T) {
 	t.Parallel()
 	w := newWorkplace(t)
-	cli.Finish(w.run("-functional", "./my app", "refused")).Failed(t, 1, "untranslatable", "PMTRIG")
+	cli.Finish(w.run("-functional", "./my app", "refused")).Failed(t, 1, "untranslatable", "SR_PM0")
 	cli.Finish(w.run("-functional", "-arch", "sm_90", "./my app", "once")).
 		Failed(t, 1, "has machine code for sm_75", "nvcc -arch=sm_90")
 	if running.HasSimulator {
 		cli.Finish(w.run("-ptx", "./my app", "once")).Failed(t, 1, "has no PTX")
 	}
-	cli.Finish(w.run("-functional", "-config", "GTX9000", "./my app")).Failed(t, 1, "SM75_RTX2060")
+	cli.Finish(w.run("-functional", "-config", "GTX9000", "./my app")).Failed(t, 1, "SM6_TITANX")
 	cli.Finish(w.run("-functional", "-stats", "absent/stats.json", "./my app")).Failed(t, 1, "cannot write")
 }

@@ -56,7 +56,7 @@ func expectNear(t *testing.T, got, want map[string]float64, tolerance float64) {
 	}
 }
 
-// The figures are those of the sources in docs/accuracy.md. An interval is 32 over the results in a cycle.
+// The figures are those of the sources in docs/timing.md. An interval is 32 over the results in a cycle.
 func TestUnitsTakeTheirPublishedTimes(t *testing.T) {
 	t.Parallel()
 	// A barrier takes 53 cycles for 16 warps.

@@ -82,6 +82,7 @@ func TestSpeedUps(t *testing.T) {
 		{"other launches", file(launch(1, 4), f), file(launch(2, 4), f), "1.000!", "1.000!", "other numbers"},
 		{"other grids", file(launch(1, 4), f), file(launch(1, 8), f), "1.000!", "1.000!", "grids or blocks"},
 		{"functional", file("", f), file(`, "functional": true`, f), "-", "-", "run 2: it is a functional run"},
+		{"failed", file("", f), file(`, "exit_status": 1`, f), "-", "-", "run 2: its command ended with status 1"},
 		{"killed", file("", f), file(`, "finished": false`, f), "-", "-", "run 2: it failed, was killed"},
 		{"nothing timed", file("", f), file(""), "-", "-", "timed no launch"},
 		{"no cycles", file("", f), file("", kernel("f", 0, "")), "-", "-", "f: it has no cycles"},

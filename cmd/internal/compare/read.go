@@ -30,6 +30,7 @@ type stats struct {
 	Scoreboard bool           `json:"scoreboard"`
 	Cold       bool           `json:"cold"`
 	Finished   bool           `json:"finished"`
+	ExitStatus int            `json:"exit_status"`
 	CutShort   bool           `json:"cut_short"`
 	Notices    []string       `json:"notices"`
 	Processes  []processStats `json:"processes"`
@@ -144,6 +145,8 @@ func (r *Run) read(path string) error {
 		r.unusable = errors.New("it is a functional run, which has no cycles")
 	case !s.Finished && !s.CutShort:
 		r.unusable = errors.New("it failed, was killed or is still running")
+	case s.ExitStatus != 0:
+		r.unusable = fmt.Errorf("its command ended with status %d", s.ExitStatus)
 	case len(s.Kernels) == 0:
 		r.unusable = errors.New("it timed no launch")
 	}

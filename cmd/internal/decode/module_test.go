@@ -65,6 +65,7 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 		{".ptxplus 1", ".ptxplus 99", "code:1:"},
 		{".data text 256", ".data text many", "code:4:"},
 		{".bank 4 addresses", ".bank 4 absent", "there is no .data named absent"},
+		{"latency=4", "latency=4 repat=2", ".unit integer has the unknown key repat"},
 		{"latency=4", "latency=soon", ".unit integer has latency=soon"},
 		{"registers=16", "registers=0x100000010", "registers is larger than 255"},
 		{"registers=16", "shared=0xffffffff", "shared is larger"},

@@ -3,6 +3,7 @@ package decode
 // What the timing model needs to know of units and slots.
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,11 +18,17 @@ var (
 		"int", "fp32", "fp64", "sfu", "tensor", "memory", "uniform", "branch", "barrier", "shuffle", "shared_fp64",
 	}
 	workNames = []string{"other", "int", "imad", "ffma", "dfma", "sfu", "tensor", "texture"}
+	unitKeys  = []string{"pipe", "work", "latency", "interval", "repeat", "counters"}
 )
 
 func (m *Module) units() []wire.Unit {
 	units := make([]wire.Unit, len(m.Units))
 	for i, u := range m.Units {
+		for _, key := range slices.Sorted(maps.Keys(u.Properties)) {
+			if !slices.Contains(unitKeys, key) {
+				failf(u.Pos, ".unit %s has the unknown key %s", u.Name, key)
+			}
+		}
 		units[i] = wire.Unit{
 			Name:     u.Name,
 			Pipe:     wire.Pipe(choiceOf(u, "pipe", pipeNames, "a pipeline")),

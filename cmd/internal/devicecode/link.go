@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"cuobjdump_to_ptxplus/cmd/internal/program"
@@ -28,7 +29,7 @@ func (t *Translator) Link(ctx context.Context, inputs []wire.LinkInput, gpu inst
 	if err != nil {
 		return wire.Linked{}, err
 	}
-	compiler, err := findPtxas(gpu, false)
+	compiler, err := findPtxas(gpu, slices.ContainsFunc(inputs, isSpecificPTX))
 	if err != nil {
 		return wire.Linked{}, err
 	}
@@ -53,6 +54,12 @@ func (t *Translator) Link(ctx context.Context, inputs []wire.LinkInput, gpu inst
 	}
 	linked, err := os.ReadFile(filepath.Join(work, cubin))
 	return wire.Linked{Cubin: string(linked)}, err
+}
+
+// isSpecificPTX is true of PTX for a target such as sm_90a.
+func isSpecificPTX(input wire.LinkInput) bool {
+	target := ptxTarget.FindStringSubmatch(input.Contents)
+	return input.Suffix == "ptx" && target != nil && target[2] != ""
 }
 
 var printedRelease = regexp.MustCompile(`release (\d+)\.(\d+)`)

@@ -50,7 +50,7 @@ func TestTable(t *testing.T) {
 
 func TestJSON(t *testing.T) {
 	summary := summarize(t, SASS)
-	summary.Finish()
+	summary.Finish(0)
 	var text strings.Builder
 	var stats map[string]any
 	if err := summary.Stats().WriteJSON(&text); err != nil {

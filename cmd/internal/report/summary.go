@@ -49,7 +49,9 @@ type Stats struct {
 	Arch string `json:"arch"`
 	// Finished is set once the command has ended by itself, and the simulation has not failed or been cut short.
 	Finished bool `json:"finished"`
-	CutShort bool `json:"cut_short"`
+	// ExitStatus is the command's own, if it has ended by itself.
+	ExitStatus int  `json:"exit_status,omitempty"`
+	CutShort   bool `json:"cut_short"`
 	// Notices are what the user was told that bears on the figures.
 	Notices []string `json:"notices"`
 	// LineInstructions is all the PTXPlus or PTX that was timed or counted, for each thread.
@@ -138,7 +140,10 @@ func (s *Summary) AddNotice(text string) bool {
 }
 
 // Finish records that the figures are all that the command gives.
-func (s *Summary) Finish() { s.stats.Finished = !s.stats.CutShort }
+func (s *Summary) Finish(exitStatus int) {
+	s.stats.Finished = !s.stats.CutShort
+	s.stats.ExitStatus = exitStatus
+}
 
 // kernel finds or adds a kernel's totals. A later kernel of the same name gets a suffix, such as $1.
 func (s *Summary) kernel(key kernelKey) *Kernel {

@@ -78,6 +78,10 @@ func (w *Work) runPoint(ctx context.Context, point Point) error {
 	if err != nil {
 		return err
 	}
+	// An input that changed meanwhile may or may not have been used.
+	if err := w.digests.verify(point.inputs); err != nil {
+		return err
+	}
 	if err := os.WriteFile(w.path(point, statusName), fmt.Appendln(nil, status), 0o666); err != nil {
 		return err
 	}

@@ -108,7 +108,7 @@ func TestChangeDuringASweep(t *testing.T) {
 	write(t, "app", "#!/bin/sh\necho 4 >>data\n")
 	ran, err := sweep(t, "-set a=1 -set a=2 ./app data")
 	equal(t, "runs", ran, "-set a=1;")
-	expect.Result(t, "sweep", "error: 1 of 2 points failed", nil, err)
+	expect.Result(t, "sweep", "error: 2 of 2 points failed", nil, err)
 }
 
 func TestInterruptEndsAllProcesses(t *testing.T) {

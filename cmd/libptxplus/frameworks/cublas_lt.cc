@@ -160,6 +160,8 @@ EXPORT int cublasLtMatmul(void* /*handle*/, const Description* description, cons
   p.batch = (*layoutD)[kBatch];
   const bool shapesAgree = hasShape(*layoutA, transposesA, p.m, p.k) && hasShape(*layoutB, transposesB, p.k, p.n) &&
                            hasShape(*layoutC, false, p.m, p.n);
+  const auto hasTheBatch = [&p](const Description* layout) { return (*layout)[kBatch] == p.batch; };
+  if (!std::all_of(layouts.begin(), layouts.end(), hasTheBatch)) return refuse("cublasLtMatmul of unequal batches");
   if (!shapesAgree) return invalidValue;
   p.a = matrixAt(a, *layoutA).transposedIf(transposesA);
   p.b = matrixAt(b, *layoutB).transposedIf(transposesB);

@@ -62,6 +62,9 @@ func (c *context) field(word value, t fieldType, n int) value {
 
 // widen extends a word to a pair. A minus sign applies afterwards.
 func (c *context) widen(word value, signed bool) value {
+	if word.inverted {
+		c.refusef("an operand with ~ cannot be widened")
+	}
 	mnemonic := "mul.wide.u32"
 	if signed {
 		mnemonic = "mul.wide.s32"

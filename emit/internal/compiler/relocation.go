@@ -3,6 +3,7 @@ package compiler
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -116,6 +117,9 @@ func (c *context) relocated(r instlist.Relocation, printed int64, words int) val
 	if target.function != nil {
 		c.function.uses = append(c.function.uses, target.function)
 		address = imm64(uint64(int64(target.function.address) + target.offset))
+	} else if target.offset > math.MaxInt32 {
+		c.refusef("%s lies more than 2 GiB into its section", r.Symbol)
+		return zero
 	} else {
 		table, offset := uint16(target.section.index), uint32(target.offset)
 		address = value{words: [4]word{{addressLowWord, table, offset}, {addressHighWord, table, offset}}, count: 2}

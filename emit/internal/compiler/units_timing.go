@@ -6,7 +6,7 @@ import (
 	"cuobjdump_to_ptxplus/instlist"
 )
 
-// unitTiming is how a unit takes time. docs/accuracy.md gives the source of each figure.
+// unitTiming is how a unit takes time. docs/timing.md gives the source of each figure.
 type unitTiming struct {
 	pipe pipe
 	work work

@@ -30,6 +30,23 @@ __global__ void loadThrough(const CUtensorMap* map) {
       : "memory");
 }
 
+__global__ void storeAt(const __grid_constant__ CUtensorMap map, int coordinate) {
+  __shared__ alignas(128) u32 tile[8];
+  asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [%0, {%1}], [%2];" ::"l"(&map), "r"(coordinate),
+               "r"(sharedAddress(tile))
+               : "memory");
+}
+
+CUtensorMap mapOf(u32* words) {
+  const cuuint64_t size = 64, stride = 0;
+  const cuuint32_t box = 8, step = 1;
+  CUtensorMap map;
+  DRIVER(cuTensorMapEncodeTiled)
+  (&map, CU_TENSOR_MAP_DATA_TYPE_UINT32, 1, words, &size, &stride, &box, &step, CU_TENSOR_MAP_INTERLEAVE_NONE,
+   CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+  return map;
+}
+
 __global__ void __launch_bounds__(128, 1) multiplyAt(u64 descriptor, float* d) {
   asm volatile(
       "wgmma.fence.sync.aligned;"
@@ -51,6 +68,8 @@ int main(int, char** argv) {
   u32* zeros = toDevice(std::vector<u32>(64));
   if (which == "bytes") awaitTooMuch<<<1, 64>>>(zeros);
   if (which == "map") loadThrough<<<1, 1>>>(reinterpret_cast<CUtensorMap*>(zeros));
+  if (which == "misaligned") storeAt<<<1, 1>>>(mapOf(zeros), 1);
+  if (which == "negative") storeAt<<<1, 1>>>(mapOf(zeros), -4);
   if (which == "descriptor") multiplyAt<<<1, 128>>>(0x3000, reinterpret_cast<float*>(zeros));
   if (which == "exited") readLate<<<2, 1>>>(zeros);
   cudaDeviceSynchronize();

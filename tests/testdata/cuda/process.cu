@@ -9,8 +9,8 @@
 #include <string>
 
 __global__ void increment(int* value) { ++*value; }
-// An event of a performance counter has no translation.
-__global__ void untranslatable(int*) { asm("pmevent 1;"); }
+// Reading a performance counter has no translation.
+__global__ void untranslatable(int* value) { asm("mov.u32 %0, %%pm0;" : "=r"(*value)); }
 
 int main(int argc, char** argv) {
   int *value, mode;

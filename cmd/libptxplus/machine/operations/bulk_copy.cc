@@ -88,9 +88,6 @@ void copyRow(Execution e, Copier& copier, const TensorMap& map, const Coordinate
     badAddress(FaultKind::unsupported, firstOf(e.lanes()),
                "a fill with NaN, which is not simulated, beyond the tensor at", map.address);
   }
-  if (map.countsNibbles != 0 && first % 2 != 0) {
-    badAddress(FaultKind::misalignedAddress, firstOf(e.lanes()), "half a byte at", address);
-  }
   copier.copyRow(bytesOf(width), inside != 0 ? bytesOf(first - at[0]) : 0,
                  {address, static_cast<uint64_t>(bytesOf(inside))});
 }
@@ -129,6 +126,19 @@ void copyPixels(Execution e, Copier& copier, const TensorMap& map, Coordinates w
   }
 }
 
+void checkStart(Execution e, const TensorMap& map, const Coordinates& start) {
+  const unsigned lane = firstOf(e.lanes());
+  if (start[0] * map.elementBits() % (Copier::kChunkBytes * 8) != 0) {
+    badAddress(FaultKind::illegalInstruction, lane,
+               "a first coordinate that is not a multiple of 16 bytes in the tensor at", map.address);
+  }
+  const wire::Bulk& bulk = e.modifiers().bulk;
+  const bool isNegative = *std::min_element(start.begin(), start.begin() + map.lastAxis + 1) < 0;
+  if (bulk.route == wire::Route::store && !bulk.gathersPixels && isNegative) {
+    badAddress(FaultKind::illegalInstruction, lane, "a store at a negative coordinate of the tensor at", map.address);
+  }
+}
+
 }  // namespace
 
 void copyBulk(Execution e) {
@@ -149,6 +159,7 @@ void copyTensor(Execution e) {
   const wire::Modifiers how = withElements(e, map);
   Coordinates start;
   for (unsigned axis = 0; axis < kTensorAxes; axis++) start[axis] = static_cast<int32_t>(e.first(kCoordinates + axis));
+  checkStart(e, map, start);
   Copier copier(e, how, Copier::kChunkBytes << map.swizzle);
   if (how.bulk.gathersPixels) {
     copyPixels(e, copier, map, start);
