@@ -71,3 +71,12 @@ func TestAnUrgentKernelGoesFirst(t *testing.T) {
 		t.Errorf("it ends after %d cycles, and without its priority after %d", urgent, ordinary)
 	}
 }
+
+func TestAKernelTakesTheRoomThatAnUrgentOneLeaves(t *testing.T) {
+	t.Parallel()
+	got := cacheExperiment(t, "interrupt")
+	want := cacheExperiment(t, "interrupt", running.Settings("ptxplus_every_cycle=1")...)
+	if got[1] != want[1] || got[2] != want[2] {
+		t.Errorf("%+v, but without shortcuts %+v", got, want)
+	}
+}

@@ -1,5 +1,6 @@
 // In every cycle, the simulator searches all of its places for kernels, and offers each core a block.
 #include <algorithm>
+#include <optional>
 
 #include "gpgpusim/shortcuts/shortcuts.h"
 #include "linkage/redirect.h"
@@ -31,16 +32,21 @@ kernel_info_t* selectKernel(gpgpu_sim* simulator) {
 }
 
 void (*simulatorPlaceBlocks)(gpgpu_sim*);
-// The kernel, and the number of finished blocks, when a block last found no room.
-std::pair<unsigned, unsigned> fullAt;
+// The kernel, and the number of finished blocks, when a block of the only launch last found no room.
+std::optional<std::pair<unsigned, unsigned>> fullAt;
 
 void placeBlocks(gpgpu_sim* simulator) {
   if (!anyCanPlaceBlock()) return;
+  if (running->size() > 1) {
+    // The simulator counts finished blocks from 0 again when one of these launches ends.
+    fullAt.reset();
+    return simulatorPlaceBlocks(simulator);
+  }
   const std::pair<unsigned, unsigned> state(running->front().kernel->get_uid(), simulator->gpu_completed_cta);
-  if (running->size() == 1 && state == fullAt) return;
+  if (state == fullAt) return;
   const unsigned before = simulator->m_total_cta_launched;
   simulatorPlaceBlocks(simulator);
-  if (simulator->m_total_cta_launched == before && running->size() == 1) fullAt = state;
+  if (simulator->m_total_cta_launched == before) fullAt = state;
 }
 
 }  // namespace

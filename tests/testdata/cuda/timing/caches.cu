@@ -21,6 +21,14 @@ extern "C" __global__ void hoard(int* data) {
   if (tile[31 - threadIdx.x] != 0) data[0] = 1;
 }
 
+// An urgent kernel comes when the GPU is already full of another's blocks, none of which has ended.
+void interrupt(int* data, int* other, int lines, cudaStream_t ordinary, cudaStream_t urgent) {
+  reread<<<4, 1024, 0, ordinary>>>(data, lines, 200);
+  // The GPU runs for a while when it is asked this often.
+  for (int i = 0; i < 8; i++) cudaStreamQuery(ordinary);
+  hoard<<<1, 32, 0, urgent>>>(other);
+}
+
 int main(int, char** argv) {
   const std::string experiment = argv[1];
   constexpr int kLines = 384;
@@ -32,7 +40,11 @@ int main(int, char** argv) {
   cudaStream_t ordinary;
   cudaStream_t urgent;
   cudaStreamCreate(&ordinary);
-  cudaStreamCreateWithPriority(&urgent, 0, experiment == "priority" ? -1 : 0);
+  cudaStreamCreateWithPriority(&urgent, 0, experiment == "priority" || experiment == "interrupt" ? -1 : 0);
+  if (experiment == "interrupt") {
+    interrupt(data, other, kLines, ordinary, urgent);
+    return cudaDeviceSynchronize();
+  }
 
   if (experiment == "fill") cudaMemset(data, 0, kBytes);
   if (experiment == "copy") cudaMemcpy(data, other, kBytes, cudaMemcpyDeviceToDevice);
