@@ -31,11 +31,12 @@ func TestWhatIsInL2(t *testing.T) {
 		launch     int
 		misses     int64
 	}{
-		"nothing at first":     {"alone", nil, 1, linesRead},
-		"what was filled":      {"fill", nil, 1, 0},
-		"what was copied":      {"copy", nil, 1, 0},
-		"what was read":        {"twice", nil, 2, 0},
-		"nothing once flushed": {"twice", running.Settings("gpgpu_flush_l2_cache=1"), 2, linesRead},
+		"nothing at first":       {"alone", nil, 1, linesRead},
+		"what was filled":        {"fill", nil, 1, 0},
+		"what was copied":        {"copy", nil, 1, 0},
+		"what was read":          {"twice", nil, 2, 0},
+		"no fill if that is off": {"fill", []string{"-launches=1", "-set=gpgpu_perf_sim_memcpy=0"}, 1, linesRead},
+		"nothing once flushed":   {"twice", running.Settings("gpgpu_flush_l2_cache=1"), 2, linesRead},
 	} {
 		if got := cacheExperiment(t, c.experiment, c.options...)[c.launch].L2Misses; got != c.misses {
 			t.Errorf("%s: %d misses, want %d", name, got, c.misses)

@@ -36,6 +36,8 @@ class TimedScheduler {
   // The simulator has reached a limit such as -gpgpu_max_insn. The launches that were running have been returned as
   // cut short, and no more can run.
   virtual bool limitReached() const = 0;
+  // Whether copies and fills leave their bytes in L2, as -gpgpu_perf_sim_memcpy says.
+  virtual bool transfersFillL2() const = 0;
   virtual void transferred(Range range) = 0;
   // Puts lines in L2 as if they had just been used, in this order.
   virtual void warm(const std::vector<WarmLine>& lines) = 0;

@@ -21,7 +21,7 @@ void Skipping::prepare(Grid& grid, bool isTimed, bool isSampled) {
 }
 
 void Skipping::transferred(Range range) {
-  if (!settings_.cold) history_.add(range);
+  if (!settings_.cold && timed_.transfersFillL2()) history_.add(range);
 }
 
 void Skipping::warmL2() { timed_.warm(history_.takeRecent()); }

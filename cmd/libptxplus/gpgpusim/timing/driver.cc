@@ -39,6 +39,7 @@ class Driver : public TimedScheduler {
   void stop() override;
   uint64_t cycles() const override { return timing::cycleOf(simulator_); }
   bool limitReached() const override { return limitReached_; }
+  bool transfersFillL2() const override { return simulator_.m_memory_config->m_perf_sim_memcpy; }
   void transferred(Range range) override { timing::passThroughL2(range); }
   void warm(const std::vector<WarmLine>& lines) override { timing::warmL2(lines); }
   TimedResult figuresSoFar() override { return resultOf(launches_.front()); }
