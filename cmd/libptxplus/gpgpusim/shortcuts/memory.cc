@@ -1,4 +1,4 @@
-// The crossbar and DRAM, and the whole GPU while it waits for a launch.
+// Passes over DRAM channels that have no requests, and over the whole GPU while it waits for a launch to start.
 #include <algorithm>
 
 #include "gpgpusim/shortcuts/shortcuts.h"
@@ -16,65 +16,9 @@ namespace ptxplus::shortcuts {
 namespace memory {
 namespace {
 
-// The crossbar.
-
-void (*simulatorArbitrate)(xbar_router*);
-// For each output, the inputs whose first packet is for it. They are empty between cycles.
-std::vector<std::vector<unsigned>> contenders;
-
-void grant(xbar_router& router, unsigned output) {
-  const unsigned nodes = router.total_nodes;
-  const auto turn = [&](unsigned input) { return (input + nodes - router.next_node[output]) % nodes; };
-  const unsigned input = *std::min_element(contenders[output].begin(), contenders[output].end(),
-                                           [&](unsigned a, unsigned b) { return turn(a) < turn(b); });
-  auto& packets = router.in_buffers[input];
-  router.out_buffers[output].push(packets.front());
-  packets.pop();
-  router.next_node[output] = (input + 1) % nodes;
-  ++router.reqs_util;
-  // The outputs choose in order, so a later one can still take the input's next packet.
-  if (!packets.empty() && packets.front().output_deviceID > output) {
-    contenders[packets.front().output_deviceID].push_back(input);
-  }
-}
-
-// The simulator's arbiter has each output look at each input. This makes the same grants in one pass.
-void arbitrate(xbar_router* router) {
-  if (router->verbose != 0 || router->grant_cycles != 1) return simulatorArbitrate(router);
-  contenders.resize(router->total_nodes);
-  unsigned waiting = 0;
-  unsigned conflicts = 0;
-  for (unsigned input = 0; input < router->total_nodes; ++input) {
-    const auto& packets = router->in_buffers[input];
-    if (packets.empty()) continue;
-    std::vector<unsigned>& rivals = contenders[packets.front().output_deviceID];
-    conflicts += rivals.empty() ? 0 : 1;
-    rivals.push_back(input);
-    waiting += packets.size();
-  }
-  const uint64_t grantsBefore = router->reqs_util;
-  for (unsigned output = 0; output < router->total_nodes; ++output) {
-    const auto& packets = router->out_buffers[output];
-    if (packets.empty() && (waiting == 0 || contenders[output].empty())) continue;
-    if (packets.size() >= router->out_buffer_limit) {
-      ++router->out_buffer_full;
-    } else if (!contenders[output].empty()) {
-      grant(*router, output);
-    }
-    contenders[output].clear();
-    router->out_buffer_util += packets.size();
-  }
-  router->in_buffer_util += waiting - (router->reqs_util - grantsBefore);
-  router->conflicts += conflicts;
-  router->conflicts_util += conflicts;
-  router->cycles_util += waiting != 0 ? 1 : 0;
-  ++router->cycles;
-}
-
-// DRAM.
-
+// A channel rests once it has had no request for so long that all its timers have run out.
 struct Rest {
-  // The count of requests when it began.
+  // The channel's count of requests at its last cycle.
   uint64_t requests = 0;
   // How many more cycles the channel's timers may run. A new channel has none.
   unsigned settling = 0;
@@ -143,10 +87,6 @@ void passIdleCycles(gpgpu_sim& simulator, unsigned coreCycles) {
 }  // namespace
 }  // namespace memory
 
-void connectCrossbar() {
-  memory::simulatorArbitrate = redirect("_ZN11xbar_router13iSLIP_AdvanceEv", &memory::arbitrate);
-}
-
 void connectDram() {
   memory::rests.resize(gpu().m_memory_config->m_n_mem);
   memory::simulatorDramCycle = redirect("_ZN6dram_t5cycleEv", &memory::dramCycle);
@@ -156,8 +96,9 @@ void skipLaunchLatency(timing::Launches& launches) {
   gpgpu_sim& simulator = gpu();
   unsigned cycles = UINT_MAX;
   for (const timing::TimedLaunch& launch : launches) cycles = std::min(cycles, launch.kernel->m_kernel_TB_latency);
-  // The simulator runs the last of them, and so notices its own limits.
+  // The simulator itself runs the last of those cycles. Under -gpgpu_max_cycle it runs them all, to stop at the limit.
   if (cycles <= 1 || simulator.m_config.gpu_max_cycle_opt != 0) return;
+  // Other networks and arbiters change their state in idle cycles too.
   const bool isStateless = g_network_mode == LOCAL_XBAR && g_inct_config.arbiter_algo == iSLIP;
   if (!isStateless || !memory::isIdle(simulator)) return;
   memory::passIdleCycles(simulator, cycles - 1);

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "gpgpusim/timing/l2.h"
-#include "gpgpusim/timing/slices.h"
+#include "gpgpusim/timing/channels.h"
 #include "machine/memory_barrier.h"
 
 namespace ptxplus::timing {

@@ -5,10 +5,13 @@
 #include "gpgpusim/parts.h"
 #include "gpgpusim/shortcuts/shortcuts.h"
 #include "gpgpusim/timing/blocks.h"
+#include "gpgpusim/timing/channels.h"
 #include "gpgpusim/timing/inspection.h"
 #include "gpgpusim/timing/l2.h"
 #include "gpgpusim/timing/meters.h"
 #include "gpgpusim/timing/pipelines.h"
+#include "gpgpusim/timing/placement.h"
+#include "gpgpusim/timing/replies.h"
 #include "gpgpusim/timing/seam.h"
 #include "gpgpusim/timing/slices.h"
 #include "occupancy.h"
@@ -70,7 +73,9 @@ class Driver : public TimedScheduler {
 Driver::Driver(Host& host, TimingMode mode, const wire::Settings& settings) : cold_(settings.cold), decoder_(mode) {
   const wire::Stock& stock = settings.stock;
   timing::connectMeters(launches_);
+  if (settings.machine.hashChannels != 0) timing::hashChannels();
   timing::connectSlices(settings.machine);
+  timing::takeRepliesInCycle(settings.machine.repliesInCycle);
   timing::connectPowerMeter();
   timing::connectPlacement(launches_, settings.machine.blocksInCycle);
   timing::connectCounters(launches_);

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "gpgpusim/timing/channels.h"
+#include "gpgpusim/timing/halves.h"
 #include "gpgpusim/timing/launch.h"
-#include "gpgpusim/timing/slices.h"
 #include "src/gpgpu-sim/l2cache.h"
 
 namespace ptxplus::timing {
