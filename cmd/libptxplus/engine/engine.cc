@@ -36,8 +36,7 @@ class Engine : public Device {
     Simulator simulator = settings_.bridge.empty() ? Simulator{} : loadSimulator(host, settings_);
     timed_ = std::move(simulator.timed);
     runner_ = simulator.ptx ? std::move(simulator.ptx) : makeSassRunner(host, settings_);
-    if (timed_ && !settings_.ptx && (settings_.selective || settings_.sampled))
-      skipping_.emplace(host, *timed_, settings_);
+    if (settings_.selective || settings_.sampled) beginSkipping();
   }
 
   const Properties& properties() override { return settings_.gpu; }
@@ -53,21 +52,17 @@ class Engine : public Device {
   }
 
   void start(const Launch& launch) override {
-    const bool asks = settings_.selective || launch.kernel->isStandIn;
-    const bool chosen =
-        !asks || ask<wire::Choice>(wire::ChooseLaunch{launch.id, launch.kernel->id, launch.ranges}).chosen;
-    if (timed_ && !settings_.ptx && !skipping_ && !chosen) skipping_.emplace(host_, *timed_, settings_);
+    const bool chosen = isChosen(launch);
+    if (!chosen) beginSkipping();
     TimedScheduler* timed = chosen && !settings_.sampled ? timed_.get() : nullptr;
-    if (skipping_ && timed != nullptr) skipping_->warmL2();
-    for (auto& [id, other] : running_) other.overlaps = true;
-    const bool overlaps = !running_.empty();
+    if (skipping_ && timed != nullptr) inside([&] { skipping_->warmL2(); });
     Running& running = running_[launch.id];
     running.launch = launch;
-    // The user is to see that a stand-in ran.
+    // A stand-in that is not timed is still counted, so that the report shows that it ran.
     running.isCounted = chosen ? settings_.counted : launch.kernel->isStandIn && !settings_.functional;
-    running.overlaps = overlaps;
+    for (auto& [id, each] : running_) each.overlaps = running_.size() > 1;
     running.startCycle = cycles();
-    // The clock of the timed launches and that of the others each go on from their sum.
+    // Timed launches and the others advance separate clocks. A kernel reads the sum, so that time never goes back.
     const uint64_t clockBase =
         settings_.sampled ? 0 : cycles() - (timed != nullptr ? timed->cycles() : runner_->cycles());
     running.job = inside([&] { return runner_->start(running.launch, timed, chosen, clockBase); });
@@ -105,10 +100,21 @@ class Engine : public Device {
     std::unique_ptr<Job> job;
     // Its figures are reported although it is not timed.
     bool isCounted = false;
+    // Another launch has been running at the same time.
     bool overlaps = false;
     uint64_t startCycle = 0;
     Progress::Clock::time_point started = Progress::Clock::now();
   };
+
+  // `run` chooses under -launches and -kernels, and for each stand-in.
+  bool isChosen(const Launch& launch) const {
+    if (!settings_.selective && !launch.kernel->isStandIn) return true;
+    return ask<wire::Choice>(wire::ChooseLaunch{launch.id, launch.kernel->id, launch.ranges}).chosen;
+  }
+
+  void beginSkipping() {
+    if (timed_ && !settings_.ptx && !skipping_) skipping_.emplace(host_, *timed_, settings_);
+  }
 
   std::vector<Completion> advanceBriefly() {
     std::vector<uint64_t> ended = runner_->advance();
@@ -137,8 +143,9 @@ class Engine : public Device {
       } else {
         job.complete();
         if (running.isCounted) reportLaunch(running.launch, job, nullptr, settings_.profile);
-        if (skipping_)
-          estimatedCycles_ += skipping_->finish(*job.machineGrid(), running.overlaps && !settings_.cold, progress_);
+        // -cold times one launch after another anyway.
+        const bool overlapped = running.overlaps && !settings_.cold;
+        if (skipping_) estimatedCycles_ += skipping_->finish(*job.machineGrid(), overlapped, progress_);
       }
       running_.erase(id);
     }

@@ -11,11 +11,13 @@ using wire::SlotCounters;
 using wire::Stall;
 using wire::Traffic;
 
+using CountersBySlot = std::unordered_map<const Slot*, SlotCounters>;
+
 struct TimedResult {
   uint64_t launch = 0;  // Launch::id
   wire::Timing timing;
-  // Without the instructions, which the grid's executors count. It is empty for PTX.
-  std::unordered_map<const Slot*, SlotCounters> slots;
+  // They lack the counts of threads, which the grid's executors keep. There are none for PTX.
+  CountersBySlot slots;
 };
 
 }  // namespace ptxplus

@@ -13,7 +13,7 @@ constexpr unsigned kWarpShare = 256;
 constexpr uint64_t kBlockShare = 1 << 18;
 // Less than this is done sooner than another thread wakes up.
 constexpr uint64_t kWorthHelping = 4096;
-// Taking less than this at once, threads would spend their time on telling each other.
+// A thread takes turns worth at least this at once, or it would spend its time on synchronizing with the others.
 constexpr uint64_t kWorthTaking = 8192;
 
 // Returns whether any warp seems to be getting somewhere.
@@ -37,6 +37,12 @@ void runCluster(Cluster& cluster, Executor& executor) {
     moving = false;
     for (const std::unique_ptr<Block>& block : cluster.blocks) moving = runEachWarp(*block, executor) || moving;
     moving = moving || cluster.endedPhases != endedPhases;
+  }
+}
+
+void noteLongestWarp(const Cluster& cluster, Footprint& footprint) {
+  for (const std::unique_ptr<Block>& block : cluster.blocks) {
+    for (const Warp& warp : block->warps) footprint.longestWarp = std::max(footprint.longestWarp, warp.executed);
   }
 }
 
@@ -68,17 +74,15 @@ void FunctionalScheduler::takeTurn(Running& running, uint32_t place, Share& shar
   const uint64_t before = executor.instructions;
   executor.clockOffset = cycles_ - before;
   Footprint* footprint = executor.footprint.get();
-  if (footprint != nullptr)
+  if (footprint != nullptr) {
     footprint->beginTurn(running.instructions, before, turns_.size(), cluster->blocks[0]->multiprocessor);
+  }
   runCluster(*cluster, executor);
   share.instructions += executor.instructions - before;
   share.cycles += executor.cycles() - cycles_;
   if (!cluster->finished()) return;
   share.finishedBlocks += cluster->blocks.size();
-  for (size_t rank = 0; footprint != nullptr && rank < cluster->blocks.size(); rank++) {
-    for (const Warp& warp : cluster->blocks[rank]->warps)
-      footprint->longestWarp = std::max(footprint->longestWarp, warp.executed);
-  }
+  if (footprint != nullptr) noteLongestWarp(*cluster, *footprint);
   share.spareClusters.push_back(std::move(cluster));
 }
 
@@ -108,8 +112,8 @@ void FunctionalScheduler::runRound(Running& running) {
   turns_.clear();
   for (uint32_t index = 0; index < running.places.size(); index++) {
     Place& place = running.places[index];
-    if (!place.cluster && grid.startedBlocks == grid.launch.grid.count()) continue;
     if (!place.cluster) {
+      if (grid.startedBlocks == grid.launch.grid.count()) continue;
       place.number = grid.startedBlocks / grid.launch.cluster.count();
       grid.startedBlocks += grid.launch.cluster.count();
     }

@@ -2,8 +2,8 @@
 //
 // A grid runs in rounds. It has a place for each block that the GPU would hold at once, and in a round the block of
 // each place has one turn, until it ends, waits for another block, or has had its share. New blocks then fill the
-// places that are free. None of that depends on the number of cores; machine/order.h sees to the rest. The
-// blocks of a cluster have one place, and take their turn together.
+// places that are free. The blocks of a cluster have one place, and take their turn together. None of that depends on
+// the number of cores, and machine/order.h makes blocks that run at once act as if they took their turns in order.
 #pragma once
 
 #include <list>
@@ -29,6 +29,7 @@ class FunctionalScheduler {
 
  private:
   struct Place {
+    // Of the cluster in the grid.
     uint64_t number = 0;
     // Null until the cluster's first turn, and after its last.
     std::unique_ptr<Cluster> cluster;

@@ -18,7 +18,7 @@ void eachLine(const Footprint& footprint, Use use) {
   }
 }
 
-// For each tick, how many lines have one of their two times before its end.
+// For each tick, how many lines have had their first use by its end, or their last, as `time` chooses.
 std::vector<uint64_t> linesUpTo(const Footprint& footprint, Footprint::Tick Footprint::Line::*time) {
   std::vector<uint64_t> lines(footprint.requests.size());
   eachLine(footprint, [&](uint64_t, unsigned, const Footprint::Line& line) { ++lines[line.*time]; });
@@ -82,10 +82,10 @@ std::vector<wire::Stretch> History::stretches(const Footprint& footprint, uint64
   for (size_t tick = 0; tick < footprint.requests.size(); tick++) at(tick).requests += footprint.requests[tick];
   const std::vector<uint64_t> begun = linesUpTo(footprint, &Footprint::Line::first);
   static const Page unknown;
-  uint64_t latest = 0;
+  uint64_t pageNumber = 0;
   const Page* page = &unknown;
   eachLine(footprint, [&](uint64_t number, unsigned i, const Footprint::Line& line) {
-    if (std::exchange(latest, number) != number) {
+    if (std::exchange(pageNumber, number) != number) {
       const auto found = pages_.find(number);
       page = found != pages_.end() ? &found->second : &unknown;
     }

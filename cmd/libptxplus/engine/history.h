@@ -1,5 +1,5 @@
-// What launches that were not timed, and copies among them, have passed through L2. The simulator's L2 gets only the
-// end of it, and only when a launch is about to be timed.
+// The lines that copies, and launches that were not timed, would have brought into L2. The simulator's L2 gets only the
+// most recent of them, and only when a launch is about to be timed.
 #pragma once
 
 #include <unordered_map>
@@ -38,9 +38,12 @@ class History {
   Page& recentPage(uint64_t number);
   bool mayBeCached(const Line& line, uint64_t position) const { return position - line.position <= capacity_; }
 
+  // In lines.
   uint64_t capacity_;
   std::unordered_map<uint64_t, Page> pages_;
+  // The pages that have changed since takeRecent.
   std::vector<uint64_t> recentPages_;
+  // How many lines have been added by now, and how many at the last takeRecent.
   uint64_t position_ = 0;
   uint64_t taken_ = 0;
 };

@@ -5,21 +5,11 @@
 #include "wire/connection.h"
 
 namespace ptxplus {
+namespace {
 
-void countInstructions(const Grid& grid, wire::LaunchFigures& figures, CountersBySlot* slots) {
-  for (const std::unique_ptr<Executor>& executor : grid.executors) {
-    if (!executor) continue;
-    figures.warpInstructions += static_cast<int64_t>(executor->instructions);
-    executor->eachExecuted([&](const Slot& slot, int64_t threads) {
-      figures.sassInstructions += threads;
-      figures.ptxPlusInstructions += threads * slot.table().lines;
-      if (slots != nullptr) (*slots)[&slot].threads += threads;
-    });
-  }
-}
-
-wire::LaunchFigures figuresOf(const Launch& launch, TimedResult* timed, bool withSlots,
-                              const std::function<void(wire::LaunchFigures&, CountersBySlot*)>& count) {
+// `count` does for the launch what countInstructions does for a grid.
+template <class Count>
+wire::LaunchFigures gatherFigures(const Launch& launch, TimedResult* timed, bool withSlots, Count count) {
   wire::LaunchFigures figures;
   figures.launch = launch.id;
   figures.kernel = launch.kernel->id;
@@ -40,9 +30,28 @@ wire::LaunchFigures figuresOf(const Launch& launch, TimedResult* timed, bool wit
   return figures;
 }
 
+}  // namespace
+
+void countInstructions(const Grid& grid, wire::LaunchFigures& figures, CountersBySlot* slots) {
+  for (const std::unique_ptr<Executor>& executor : grid.executors) {
+    if (!executor) continue;
+    figures.warpInstructions += static_cast<int64_t>(executor->instructions);
+    executor->eachExecuted([&](const Slot& slot, int64_t threads) {
+      figures.sassInstructions += threads;
+      figures.ptxPlusInstructions += threads * slot.table().lines;
+      if (slots != nullptr) (*slots)[&slot].threads += threads;
+    });
+  }
+}
+
+wire::LaunchFigures figuresOf(const Grid& grid, TimedResult* timed, bool withSlots) {
+  const auto count = [&grid](auto& figures, auto* slots) { countInstructions(grid, figures, slots); };
+  return gatherFigures(grid.launch, timed, withSlots, count);
+}
+
 void reportLaunch(const Launch& launch, Job& job, TimedResult* timed, bool withSlots) {
   flushLog();
-  tell(figuresOf(launch, timed, withSlots, [&job](auto& figures, auto* slots) { job.count(figures, slots); }));
+  tell(gatherFigures(launch, timed, withSlots, [&job](auto& figures, auto* slots) { job.count(figures, slots); }));
 }
 
 void Progress::show(const Launch& launch, uint64_t finishedBlocks, uint64_t cycles, Clock::time_point started) {

@@ -3,29 +3,24 @@
 
 #include <chrono>
 #include <cstdint>
-#include <functional>
 
 #include "device.h"
 #include "engine/runner.h"
 
 namespace ptxplus {
 
-using CountersBySlot = std::unordered_map<const Slot*, SlotCounters>;
-
 // Adds what a grid has executed to its figures, and with `slots`, to those of each instruction.
 void countInstructions(const Grid& grid, wire::LaunchFigures& figures, CountersBySlot* slots);
 
-// `timed` is null for a launch that was not timed, and `count` does what countInstructions does.
-wire::LaunchFigures figuresOf(const Launch& launch, TimedResult* timed, bool withSlots,
-                              const std::function<void(wire::LaunchFigures&, CountersBySlot*)>& count);
-
+// Both take the counters out of `timed`, which is null for a launch that was not timed.
+wire::LaunchFigures figuresOf(const Grid& grid, TimedResult* timed, bool withSlots);
 void reportLaunch(const Launch& launch, Job& job, TimedResult* timed, bool withSlots);
 
 class Progress {
  public:
   using Clock = std::chrono::steady_clock;
 
-  // Holds about once a second.
+  // It is true about once a second.
   bool due() const { return Clock::now() >= next_; }
   void show(const Launch& launch, uint64_t finishedBlocks, uint64_t cycles, Clock::time_point started);
   // Takes it off the terminal, before the program prints there.

@@ -16,7 +16,7 @@ class Job {
   virtual uint64_t finishedBlocks() const = 0;
   virtual std::optional<Fault> fault() const = 0;
   // Adds what it has executed to its figures, and with `slots`, to those of each instruction.
-  virtual void count(wire::LaunchFigures& figures, std::unordered_map<const Slot*, SlotCounters>* slots) = 0;
+  virtual void count(wire::LaunchFigures& figures, CountersBySlot* slots) = 0;
   // Called if it has run to its end.
   virtual void complete() {}
   // Null for PTX.

@@ -14,9 +14,7 @@ class SassJob : public Job {
  public:
   uint64_t finishedBlocks() const override { return grid->finishedBlocks; }
   std::optional<Fault> fault() const override { return grid->fault(); }
-  void count(wire::LaunchFigures& figures, std::unordered_map<const Slot*, SlotCounters>* slots) override {
-    countInstructions(*grid, figures, slots);
-  }
+  void count(wire::LaunchFigures& figures, CountersBySlot* slots) override { countInstructions(*grid, figures, slots); }
   void complete() override {
     if (trace) trace->complete();
   }

@@ -33,8 +33,9 @@ Simulator loadSimulator(Host& host, wire::Settings& settings) {
   loadingSimulator = false;
   if (bridge == nullptr) fail(explainLoadError(dlerror()));
   redirectWithin(dlsym(bridge, "_Z13GPGPU_Contextv"));
+  const auto start = reinterpret_cast<decltype(&ptxplusStartSimulator)>(dlsym(bridge, "ptxplusStartSimulator"));
   Simulator simulator;
-  reinterpret_cast<decltype(&ptxplusStartSimulator)>(dlsym(bridge, "ptxplusStartSimulator"))(host, settings, simulator);
+  start(host, settings, simulator);
   return simulator;
 }
 

@@ -20,7 +20,7 @@ class TimedScheduler {
  public:
   virtual ~TimedScheduler() = default;
 
-  // It holds whenever the scheduler is idle.
+  // It is always true while the scheduler is idle.
   virtual bool canStart() const = 0;
   // Sets the grid's clock. If the grid faults, its launch ends as any other does.
   virtual void start(std::shared_ptr<Grid> grid) = 0;

@@ -1,21 +1,16 @@
 #include "engine/skipping.h"
 
+#include <algorithm>
+
 #include "linkage/confine.h"
 #include "machine/executor.h"
 #include "wire/connection.h"
 
 namespace ptxplus {
-namespace {
-
-wire::LaunchFigures figuresOfGrid(const Grid& grid, TimedResult* timed, bool withSlots) {
-  const auto count = [&grid](auto& figures, auto* slots) { countInstructions(grid, figures, slots); };
-  return figuresOf(grid.launch, timed, withSlots, count);
-}
-
-}  // namespace
 
 void Skipping::prepare(Grid& grid, bool isTimed, bool isSampled) {
-  grid.hasWarmCode = !launched_.insert(&grid.kernel).second && !settings_.cold;
+  const bool isFirstLaunch = launched_.insert(&grid.kernel).second;
+  grid.hasWarmCode = !isFirstLaunch && !settings_.cold;
   grid.leavesFootprints = isSampled || (!isTimed && !settings_.cold);
   if (isSampled) grid.snapshot = std::make_shared<Snapshot>();
 }
@@ -41,11 +36,11 @@ uint64_t Skipping::sample(const Grid& grid, const Footprint& footprint, bool ove
   constexpr uint64_t kMostStretches = 256;
   constexpr uint64_t kShortestStretch = 16 * Footprint::kTickInstructions;
   wire::LaunchProfile profile;
-  profile.figures = figuresOfGrid(grid, nullptr, settings_.profile);
+  profile.figures = figuresOf(grid, nullptr, settings_.profile);
   profile.figures.timing.distorted = overlapped;
   const uint64_t instructions = profile.figures.warpInstructions;
-  profile.stretches = history_.stretches(footprint, instructions,
-                                         std::clamp<uint64_t>(instructions / kShortestStretch, 1, kMostStretches));
+  const size_t stretches = std::clamp<uint64_t>(instructions / kShortestStretch, 1, kMostStretches);
+  profile.stretches = history_.stretches(footprint, instructions, stretches);
   profile.longestWarp = static_cast<int64_t>(footprint.longestWarp);
   profile.blocksPerMultiprocessor = grid.launch.blocksPerMultiprocessor;
   profile.polls = footprint.polls;
@@ -71,7 +66,7 @@ uint64_t Skipping::replay(const Grid& original, wire::Plan plan, Progress& progr
     if (ended.empty() && grid->executor(0).instructions < static_cast<uint64_t>(plan.timeUntil)) continue;
     TimedResult result = ended.empty() ? timed_.figuresSoFar() : std::move(ended.front());
     flushLog();
-    plan = ask<wire::Plan>(wire::Checkpoint{figuresOfGrid(*grid, &result, settings_.profile), !ended.empty()});
+    plan = ask<wire::Plan>(wire::Checkpoint{figuresOf(*grid, &result, settings_.profile), !ended.empty()});
   }
   timed_.stop();
   return plan.cycles;

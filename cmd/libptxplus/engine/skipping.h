@@ -14,16 +14,18 @@ class Skipping {
   Skipping(Host& host, TimedScheduler& timed, const wire::Settings& settings)
       : host_(host), timed_(timed), settings_(settings), history_(settings.gpu.l2Bytes) {}
 
-  // It comes before the grid's first instruction.
+  // Tells a grid what to record. It must not have executed anything yet.
   void prepare(Grid& grid, bool isTimed, bool isSampled);
-  // The grid has run to its end, perhaps beside others. It returns the estimate of a sampled one's cycles, or else 0.
+  // Takes in a grid that has run to its end. Returns the estimate of its cycles if it is sampled, or else 0.
   uint64_t finish(Grid& grid, bool overlapped, Progress& progress);
   void transferred(Range range);
   // Brings L2 up to date, for a launch that is about to be timed.
   void warmL2();
 
  private:
+  // Both return the estimate of the launch's cycles.
   uint64_t sample(const Grid& grid, const Footprint& footprint, bool overlapped, Progress& progress);
+  // Runs a launch again, from its snapshot, until `run` has seen enough of it.
   uint64_t replay(const Grid& original, wire::Plan plan, Progress& progress);
 
   Host& host_;

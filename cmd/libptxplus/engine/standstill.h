@@ -29,8 +29,9 @@ class StandstillWatch : private Observer {
   };
   struct Loop {
     std::unordered_set<size_t> states;
-    // The steps since any warp was in a new state, which was the novelty with this number.
+    // Its steps since any warp was last in a new state.
     unsigned repeats = 0;
+    // The value of novelties_ at its last step.
     uint64_t novelty = 0;
     // Its last access to memory, or else its last instruction.
     const Slot* place = nullptr;
@@ -42,6 +43,7 @@ class StandstillWatch : private Observer {
   void issued(const Warp& warp, const Issue& issue) override;
   void finished(const Block& block) override;
   Observer* observerOf(const Grid& grid) const;
+  // Starts or stops observing every instruction, and restarts the wait for the next look.
   void look(bool looks);
   bool allRepeat() const;
   std::string describeWarps() const;
@@ -54,9 +56,11 @@ class StandstillWatch : private Observer {
   unsigned vainLooks_ = 0;
 
   bool isLooking_ = false;
+  // How many times a warp has been in a new state.
   uint64_t novelties_ = 0;
   std::map<const Warp*, Loop> loops_;
   std::set<const Block*> blocks_;
+  // Some of the global addresses that the warps have accessed during the look.
   std::set<uint64_t> awaited_;
 };
 

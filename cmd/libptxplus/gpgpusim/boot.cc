@@ -97,10 +97,7 @@ void describe(Properties& properties) {
   const bool stated = core.gpgpu_registers_per_block != kUnstatedRegisters;
   properties.registersPerBlock = stated ? core.gpgpu_registers_per_block : core.gpgpu_shader_registers;
   properties.sharedPerMultiprocessor = core.gpgpu_shmem_size;
-  properties.l2Bytes = 0;
-  if (!memory.m_L2_config.disabled()) {
-    properties.l2Bytes = memory.m_L2_config.get_total_size_inKB() * 1024 * memory.m_n_mem_sub_partition;
-  }
+  properties.l2Bytes = l2Bytes();
   properties.clockKHz = config.core_freq / 1000;
   // CUDA states the clock of a bus that moves data twice in each cycle.
   properties.memoryClockKHz = config.dram_freq / 1000 * memory.data_command_freq_ratio / 2;
@@ -108,15 +105,10 @@ void describe(Properties& properties) {
   properties.concurrentKernels = config.get_max_concurrent_kernel();
 }
 
-void boot(wire::Settings& settings) {
-  confineSimulator();
-  confineFiles({settings.configurationDirectory, settings.filesDirectory});
-  registerOption = redirect("_Z22option_parser_registerP12OptionParserPKc12option_dtypePvS2_S2_", noteOption);
-  parseOptions = redirect("_Z21option_parser_cmdlineP12OptionParseriPPKc", giveOptions);
-  if (settings.functional) leaveOutTimingModel();
-  buildOnClearedMemory();
-  if (gpu().getShaderCoreConfig()->warp_size != 32)
+void checkOptions(const wire::Settings& settings) {
+  if (gpu().getShaderCoreConfig()->warp_size != kLanes) {
     fail("the configuration's warps must have 32 threads, as CUDA's do");
+  }
   if (context().stats->enable_ptx_file_line_stats && !settings.ptx) {
     fail("-enable_ptx_file_line_stats needs -ptx; -profile gives the figures of each line of machine code");
   }
@@ -127,6 +119,16 @@ void boot(wire::Settings& settings) {
   if (gpu().resume_option != 0 && (settings.functional || settings.selective)) {
     fail("resuming from a checkpoint needs a run that times every launch");
   }
+}
+
+void boot(wire::Settings& settings) {
+  confineSimulator();
+  confineFiles({settings.configurationDirectory, settings.filesDirectory});
+  registerOption = redirect("_Z22option_parser_registerP12OptionParserPKc12option_dtypePvS2_S2_", noteOption);
+  parseOptions = redirect("_Z21option_parser_cmdlineP12OptionParseriPPKc", giveOptions);
+  if (settings.functional) leaveOutTimingModel();
+  buildOnClearedMemory();
+  checkOptions(settings);
   tell(wire::SimulatorVersion{std::string(g_gpgpusim_version_string) + g_gpgpusim_build_string});
   describe(settings.gpu);
   if (!settings.ptx) return;

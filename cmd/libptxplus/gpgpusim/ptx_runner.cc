@@ -8,9 +8,7 @@
 namespace ptxplus {
 namespace {
 
-dim3 toCuda(Dim3 size) { return {size.x, size.y, size.z}; }
-
-// Tells the instructions that were timed from the others. They are counted for each thread.
+// Divides the simulator's one count of threads' instructions into those that were timed and the others.
 class InstructionCounter {
  public:
   // The simulator's own count has only 32 bits.
@@ -51,9 +49,7 @@ class PtxJob : public Job {
   // The simulator counts only the blocks that it has started.
   uint64_t finishedBlocks() const override { return info.get_next_cta_id_single(); }
 
-  void count(wire::LaunchFigures& figures, std::unordered_map<const Slot*, SlotCounters>*) override {
-    figures.ptxInstructions = counter.takeTimed();
-  }
+  void count(wire::LaunchFigures& figures, CountersBySlot*) override { figures.ptxInstructions = counter.takeTimed(); }
 
   InstructionCounter& counter;
   const uint64_t id;

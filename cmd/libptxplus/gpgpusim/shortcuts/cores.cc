@@ -18,8 +18,9 @@ struct State {
   Core* core = nullptr;
   // The core's changes when the fetch stage last found nothing to do.
   uint64_t fetchedAll = UINT64_MAX;
-  // While it sleeps.
+  // It is 0 unless the core sleeps.
   Cycle wakeAt = 0;
+  // The core's changes when it fell asleep, the cycles since, and how many schedulers have each Idleness.
   uint64_t changes = 0;
   uint64_t slept = 0;
   std::array<unsigned, 2> idleSchedulers{};
@@ -46,7 +47,8 @@ void schedule(scheduler_unit* scheduler) {
 
 void (*simulatorOrder)(scheduler_unit*);
 
-// The scheduler stops at the first warp that issues, and it takes long to find that the others cannot.
+// The scheduler is slow to find that a warp cannot issue, so the warps before the first that may are taken off its
+// list.
 void order(scheduler_unit* scheduler) {
   simulatorOrder(scheduler);
   const Core& core = *states[scheduler->m_shader->m_sid].core;
@@ -68,6 +70,7 @@ void fetch(shader_core_ctx* core) {
   if (!core->m_inst_fetch_buffer.m_valid) state.fetchedAll = state.core->changes();
 }
 
+// The operand collector's arbiter moves on in idle cycles too.
 void turnArbiter(shader_core_ctx& core, uint64_t cycles) {
   auto& arbiter = core.m_operand_collector.m_arbiter;
   arbiter.m_last_cu = (arbiter.m_last_cu + cycles * core.m_config->reg_file_port_throughput) % arbiter.m_num_collectors;
@@ -107,13 +110,13 @@ bool isIdle(const baseline_cache& cache) {
   return cache.m_miss_queue.empty() && !cache.access_ready() && cache.data_port_free() && cache.fill_port_free();
 }
 
-// It may be waiting for replies.
+// One that only waits for replies counts as idle.
 bool isIdle(const ldst_unit& unit) {
   if (!unit.m_response_fifo.empty() || !unit.m_dispatch_reg->empty() || !unit.m_next_wb.empty()) return false;
   if (unit.m_next_global != nullptr || (unit.m_L1D != nullptr && !isIdle(*unit.m_L1D))) return false;
+  const auto isRequest = [](const mem_fetch* stage) { return stage != nullptr; };
   for (const auto& bank : unit.l1_latency_queue) {
-    if (std::any_of(bank.begin(), bank.end(), [](const mem_fetch* request) { return request != nullptr; }))
-      return false;
+    if (std::any_of(bank.begin(), bank.end(), isRequest)) return false;
   }
   const tex_cache& textures = *unit.m_L1T;
   return isIdle(*unit.m_L1C) && textures.m_fragment_fifo.empty() && textures.m_result_fifo.empty() &&
@@ -135,6 +138,7 @@ void sleepIfIdle(shader_core_ctx& core, State& state) {
   for (const scheduler_unit* scheduler : core.schedulers) ++state.idleSchedulers[idlenessOf(*scheduler)];
 }
 
+// Adds what the simulator would have counted in the cycles that the core has slept.
 void wake(shader_core_ctx& core, State& state) {
   state.wakeAt = 0;
   const uint64_t cycles = std::exchange(state.slept, 0);

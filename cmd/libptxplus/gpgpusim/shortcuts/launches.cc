@@ -1,4 +1,5 @@
-// In every cycle, the simulator searches all of its places for kernels, and offers each core a block.
+// In every cycle, the simulator searches all of its places for kernels, and offers each core a block. Both are left out
+// when they would find nothing.
 #include <algorithm>
 #include <optional>
 

@@ -8,6 +8,7 @@
 
 namespace ptxplus::shortcuts {
 
+// The arguments of these must live as long as the simulator runs.
 void connectKernelSearch(timing::Launches& launches);
 void connectPlacement(timing::Launches& launches);
 void connectCrossbar();

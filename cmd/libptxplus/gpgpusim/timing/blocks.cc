@@ -41,7 +41,7 @@ unsigned maxBlocks(shader_core_config* config, const kernel_info_t& kernel) {
     if (grid.launch.carveOut) config->shmem_opt_list = {*grid.launch.carveOut};
     const L1Shape before{config->m_L1D_config.m_assoc, config->m_L1D_config.m_alloc_policy};
     blocks = simulatorMaxBlocks(config, kernel);
-    // Between the cores' cycles it covers the largest L1, so that all of each can be emptied.
+    // Outside a core's own cycle, the configuration has the most ways so far, so that a flush reaches all of every L1.
     launch.l1 = exchangeL1({std::max(before.ways, config->m_L1D_config.m_assoc), before.allocation});
     config->shmem_opt_list = carveOuts;
   } else {
@@ -55,7 +55,7 @@ unsigned maxBlocks(shader_core_config* config, const kernel_info_t& kernel) {
 
 bool (*simulatorHasRoom)(shader_core_ctx*, kernel_info_t&);
 
-// How many more blocks of a launch a core could take.
+// How many more blocks of a launch a core could take. If kernels share cores, the simulator tells only of the next one.
 unsigned roomFor(const TimedLaunch& launch, shader_core_ctx& core) {
   if (!core.m_config->gpgpu_concurrent_kernel_sm) {
     const bool isOthers = core.m_n_active_cta != 0 && core.m_kernel != launch.kernel;
@@ -69,8 +69,9 @@ unsigned roomFor(const TimedLaunch& launch, shader_core_ctx& core) {
 bool hasRoom(shader_core_ctx* core, kernel_info_t& kernel) {
   if (!simulatorHasRoom(core, kernel)) return false;
   const TimedLaunch& launch = launches->of(kernel);
-  if (core->m_config->gpgpu_concurrent_kernel_sm && cores[core->m_sid].blocksOf(launch) >= launch.blocksOnCore)
+  if (core->m_config->gpgpu_concurrent_kernel_sm && cores[core->m_sid].blocksOf(launch) >= launch.blocksOnCore) {
     return false;
+  }
   const uint64_t blocks = launch.grid->launch.cluster.count();
   if (blocks == 1 || launch.grid->startedBlocks % blocks != 0 || !kernel.running()) return true;
   uint64_t room = 0;

@@ -52,7 +52,7 @@ bool CopyEngine::send(Copy& copy, Cycle now) {
   const unsigned control = isStore ? WRITE_PACKET_SIZE : READ_PACKET_SIZE;
   if (core_.m_icnt->full(control + SECTOR_SIZE, isStore)) return false;
   const Sector& sector = copy.sectors[copy.sent++];
-  // L2 has to have the old value for a reduction, which it does for a write of less than a whole sector.
+  // A reduction needs the old value. L2 fetches that for a write of less than a whole sector, so it is sent as one.
   const uint32_t written = copy.record.reduces ? 1 : sector.bytes;
   const mem_access_byte_mask_t bytes = mem_access_byte_mask_t(written) << sector.address % MAX_MEMORY_ACCESS_SIZE;
   const mem_access_t access(isStore ? GLOBAL_ACC_W : GLOBAL_ACC_R, sector.address, SECTOR_SIZE, isStore, 1, bytes,
@@ -74,6 +74,7 @@ bool CopyEngine::accept(mem_fetch* reply) {
 }
 
 void CopyEngine::endCopies(Cycle now) {
+  // The warps that have an unfinished store earlier in the queue.
   std::bitset<MAX_THREAD_PER_SM / kLanes> storing;
   for (auto copy = copies_.begin(); copy != copies_.end();) {
     const bool hasEnded =

@@ -15,8 +15,8 @@ class CopyEngine {
  public:
   explicit CopyEngine(shader_core_ctx& core) : core_(core) {}
 
-  // The copy of an instruction that is being issued. It starts after the latency, and one between blocks then takes
-  // the remote latency. It returns the number of its requests.
+  // Queues the copy of an instruction that is being issued, and returns the number of its requests. It starts after
+  // `latency`, and a copy from one block to another also takes `remoteLatency`.
   size_t add(const BulkCopy& copy, const warp_inst_t& instruction, std::shared_ptr<Cluster> cluster, Cycle latency,
              Cycle remoteLatency);
   // Calls done once the warp's stores so far have ended.
@@ -24,7 +24,7 @@ class CopyEngine {
 
   bool idle() const { return copies_.empty(); }
   void cycle(Cycle now);
-  // Returns false for a reply to another unit.
+  // Takes and deletes the reply to one of its own requests. Returns false for any other.
   bool accept(mem_fetch* reply);
 
  private:
@@ -44,7 +44,7 @@ class CopyEngine {
     std::vector<Sector> sectors;
     size_t sent = 0;
     size_t answered = 0;
-    // Set for one that only marks a place among the copies.
+    // Set if this is no copy, but the mark that afterStores leaves in the queue.
     std::function<void()> done;
   };
 

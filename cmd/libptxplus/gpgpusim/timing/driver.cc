@@ -17,7 +17,6 @@
 #include "occupancy.h"
 
 namespace ptxplus {
-
 namespace {
 
 using timing::TimedLaunch;
@@ -52,6 +51,7 @@ class Driver : public TimedScheduler {
   void takeShortcuts(const wire::Settings& settings);
   void step();
   void checkForDeadlock();
+  bool isBusy();
   void collectFinished(std::vector<TimedResult>& results);
   void cutShort(std::vector<TimedResult>& results);
   TimedResult resultOf(const TimedLaunch& launch) const;
@@ -63,6 +63,7 @@ class Driver : public TimedScheduler {
   bool skipsLatency_ = false;
   // Code has run that may have bulk copies and mbarriers.
   bool isAsynchronous_ = false;
+  // Without a log, only a user's own code in the simulator could notice that its reports are left out.
   bool printsReports_ = true;
   bool limitReached_ = false;
   const std::vector<shader_core_ctx*> simulatorCores_ = timing::simulatorCores();
@@ -80,7 +81,6 @@ Driver::Driver(Host& host, TimingMode mode, const wire::Settings& settings) : co
   timing::connectPlacement(launches_, settings.machine.blocksInCycle);
   timing::connectCounters(launches_);
   if (mode == TimingMode::ptx) return;
-  if (simulator_.m_shader_config->warp_size != kLanes) throw std::runtime_error("SASS needs warps of 32 threads");
   for (shader_core_ctx* core : simulatorCores_) {
     cores_.emplace_back(*core, decoder_, !stock.everything, settings.machine.fetchLatency);
   }
@@ -97,7 +97,7 @@ void Driver::takeShortcuts(const wire::Settings& settings) {
   if (stock.crossbar) shortcuts::connectCrossbar();
   if (stock.dram) shortcuts::connectDram();
   const gpgpu_sim_config& config = simulator_.m_config;
-  // These look at every part, again and again.
+  // These read the statistics of every part while a kernel runs, so no part may fall behind.
   if (config.g_power_simulation_enabled || config.g_visualizer_enabled || config.gpu_runtime_stat_flag != 0) return;
   if (stock.cores) {
     shortcuts::connectPlacement(launches_);
@@ -128,8 +128,9 @@ TimedLaunch& Driver::begin(const Launch& launch, kernel_info_t& kernel) {
   timed.priority = launch.priority;
   timed.result.launch = launch.id;
   timed.result.timing.distorted = launch.dependsOnHost || launch.mayStartEarly;
-  if (launch.mayStartEarly)
+  if (launch.mayStartEarly) {
     reportNotice("a dependent launch was timed as if it waited for the whole of the one before it");
+  }
   timed.result.timing.startCycle = timing::cycleOf(simulator_);
   timed.result.timing.launchLatency = kernel.m_kernel_TB_latency;
   timed.powerAtStart = timing::powerSamples();
@@ -147,8 +148,8 @@ void Driver::start(std::shared_ptr<Grid> grid) {
   function->m_kernel_info.smem = static_cast<int>(
       occupancy::allocatedShared(grid->properties, uint64_t{grid->kernel.sharedBytes} + launch.dynamicSharedBytes));
 
-  const auto shape = [](Dim3 size) { return dim3(size.x, size.y, size.z); };
-  auto kernel = std::make_unique<kernel_info_t>(shape(launch.grid), shape(launch.block), function.get(), launch.stream);
+  auto kernel =
+      std::make_unique<kernel_info_t>(toCuda(launch.grid), toCuda(launch.block), function.get(), launch.stream);
   isAsynchronous_ = isAsynchronous_ || grid->kernel.arch >= 90;
   grid->clock = [this] { return cycles(); };
 
@@ -177,7 +178,7 @@ void Driver::step() {
 // The simulator calls it a deadlock when no instruction has ended for a long time.
 void Driver::checkForDeadlock() {
   const auto sleeps = [](const timing::Core& core) { return core.hasSleeper(); };
-  // One that has no block on a core, although it could have, is stuck as well.
+  // A launch that is past its latency is stuck whether or not it has blocks on the cores.
   const auto runs = [](const TimedLaunch& launch) { return launch.kernel->m_kernel_TB_latency == 0; };
   const auto stuck = std::find_if(launches_.begin(), launches_.end(), runs);
   if (stuck != launches_.end() && std::none_of(cores_.begin(), cores_.end(), sleeps)) {
@@ -201,8 +202,9 @@ TimedResult Driver::resultOf(const TimedLaunch& launch) const {
         (power.watts - launch.powerAtStart.watts) / static_cast<double>(power.count - launch.powerAtStart.count);
   }
   for (const auto& [slot, counters] : result.slots) {
-    for (size_t reason = 0; reason < wire::kStallReasons; ++reason)
+    for (size_t reason = 0; reason < wire::kStallReasons; ++reason) {
       result.timing.stalls[reason] += counters.stalls[reason];
+    }
   }
   for (const auto& [name, value] : launch.counters) result.timing.counters.push_back({name, value});
   return result;
@@ -216,12 +218,17 @@ TimedResult Driver::report(TimedLaunch& launch) {
   if (printsReports_) context().print_simulation_time();
 
   TimedResult result = resultOf(launch);
-  // The simulator keeps these for ever.
+  // The simulator would keep the kernel's times, and its cores a pointer to it, for ever.
   simulator_.gpu_kernel_time.at(launch.kernel->get_streamID()).erase(launch.kernel->get_uid());
   for (shader_core_ctx* core : simulatorCores_) {
     if (core->m_kernel == launch.kernel) core->m_kernel = nullptr;
   }
   return result;
+}
+
+bool Driver::isBusy() {
+  const auto copies = [](timing::Core& core) { return !core.copyEngine().idle(); };
+  return simulator_.active() || !timing::slicesAreIdle() || std::any_of(cores_.begin(), cores_.end(), copies);
 }
 
 void Driver::collectFinished(std::vector<TimedResult>& results) {
@@ -234,10 +241,6 @@ void Driver::collectFinished(std::vector<TimedResult>& results) {
       limitReached_ = true;
     }
     // As in the simulator, the last launch ends when the memory system has nothing more to answer.
-    const auto copies = [](timing::Core& core) { return !core.copyEngine().idle(); };
-    const auto isBusy = [&] {
-      return simulator_.active() || !timing::slicesAreIdle() || std::any_of(cores_.begin(), cores_.end(), copies);
-    };
     while (launches_.size() == 1 && !limitReached_ && isBusy()) step();
     results.push_back(report(*launch));
     launches_.erase(launch);
@@ -262,8 +265,9 @@ std::vector<TimedResult> Driver::advance() {
     }
   }
   // -gpgpu_max_cta may keep a launch from starting at all.
-  if (!launches_.empty() && (limitReached_ || (simulator_.hit_max_cta_count() && !simulator_.active())))
+  if (!launches_.empty() && (limitReached_ || (simulator_.hit_max_cta_count() && !simulator_.active()))) {
     cutShort(results);
+  }
   return results;
 }
 

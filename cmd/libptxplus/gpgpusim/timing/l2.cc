@@ -10,7 +10,7 @@
 namespace ptxplus::timing {
 namespace {
 
-// Returns the line that has the sector now, or null.
+// Puts a sector in L2 as the most recently used. Returns its line, or null if the set had no room.
 cache_block_t* insert(uint64_t sector) {
   const memory_config& config = *gpu().m_memory_config;
   const addrdec_t place = placeOf(sector);
@@ -22,14 +22,15 @@ cache_block_t* insert(uint64_t sector) {
   unsigned index = 0;
   if (tags.probe(sector, index, mask, false, true) != HIT) return nullptr;
   // The simulator leaves a line that was there already as old as it was.
-  tags.get_block(index)->set_last_access_time(static_cast<unsigned>(cycleOf(gpu()) + slice.m_memcpy_cycle_offset),
-                                              mask);
-  return tags.get_block(index);
+  cache_block_t* line = tags.get_block(index);
+  line->set_last_access_time(static_cast<unsigned>(cycleOf(gpu()) + slice.m_memcpy_cycle_offset), mask);
+  return line;
 }
 
 void makeDirty(uint64_t sector, cache_block_t& line) {
-  if (!line.is_modified_line())
+  if (!line.is_modified_line()) {
     gpu().m_memory_sub_partition[placeOf(sector).sub_partition]->m_L2cache->m_tag_array->inc_dirty();
+  }
   line.set_status(MODIFIED, sectorOf(sector));
   line.set_byte_mask(mem_access_byte_mask_t(UINT32_MAX) << sector % MAX_MEMORY_ACCESS_SIZE);
 }
@@ -42,9 +43,8 @@ void passThroughL2(Range range) {
   if (!config.m_perf_sim_memcpy || config.m_L2_config.disabled()) return;
   // The end of a long copy evicts all of its beginning.
   constexpr uint64_t kTimesTheCache = 4;
-  const uint64_t cacheBytes = uint64_t{config.m_L2_config.get_total_size_inKB()} * 1024 * config.m_n_mem_sub_partition;
   const uint64_t end = range.start + range.size;
-  const uint64_t start = end - std::min(range.size, kTimesTheCache * cacheBytes);
+  const uint64_t start = end - std::min(range.size, kTimesTheCache * l2Bytes());
   for (uint64_t sector = start - start % SECTOR_SIZE; sector < end; sector += SECTOR_SIZE) insert(sector);
 }
 
@@ -56,8 +56,8 @@ void warmL2(const std::vector<WarmLine>& lines) {
       if ((warm.touched >> i & 1) == 0) continue;
       const uint64_t sector = warm.address + uint64_t{i} * SECTOR_SIZE;
       cache_block_t* line = insert(sector);
-      if (line != nullptr && (warm.written >> i & 1) != 0 && config.m_write_policy == WRITE_BACK)
-        makeDirty(sector, *line);
+      const bool isDirty = (warm.written >> i & 1) != 0 && config.m_write_policy == WRITE_BACK;
+      if (line != nullptr && isDirty) makeDirty(sector, *line);
     }
     warmFarCopy(warm);
   }

@@ -10,6 +10,7 @@ void passThroughL2(Range range);
 
 void emptyL2();
 
+// Puts lines in L2 as if they had just been used, in this order.
 void warmL2(const std::vector<WarmLine>& lines);
 
 }  // namespace ptxplus::timing

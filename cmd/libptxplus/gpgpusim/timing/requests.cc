@@ -96,7 +96,7 @@ void fillSectors(std::list<mem_access_t>& stores) {
   }
 }
 
-// Appends an access's requests to `requests`.
+// Adds an access's requests to the front of `requests`, which the simulator sends from the back.
 void cacheRequests(warp_inst_t& instruction, const Access& access, const Windows& windows,
                    std::list<mem_access_t>& requests) {
   describeAccess(instruction, access);
@@ -153,23 +153,22 @@ void setAddresses(warp_inst_t& instruction, const Access& access, const Windows&
 // the time of the cache.
 void makeRequests(warp_inst_t& instruction, const Issue& issue, const Windows& windows, SlotCounters& counters) {
   unsigned passes = 0;
-  const Access* leading = nullptr;
-  // One that no lane executes goes nowhere.
+  // An instruction that no lane executes goes nowhere.
   instruction.space = undefined_space;
   for (const Access& access : issue.accesses) {
     if (access.space != Space::shared || access.lanes == 0) continue;
     instruction.op = access.kind == AccessKind::store ? STORE_OP : LOAD_OP;
     passes += sharedPasses(instruction, access, counters);
-    leading = &access;
   }
 
   std::list<mem_access_t> requests;
+  const Access* previous = nullptr;
   for (const Access& access : issue.accesses) {
     if (access.space == Space::shared || access.lanes == 0) continue;
-    if (!requests.empty() && !travelTogether(*leading, access)) {
+    if (!requests.empty() && !travelTogether(*previous, access)) {
       throw std::runtime_error("cannot time the accesses of " + sassOf(issue) + " as one instruction");
     }
-    leading = &access;
+    previous = &access;
     instruction.op = access.kind == AccessKind::store ? STORE_OP : LOAD_OP;
     const size_t before = requests.size();
     cacheRequests(instruction, access, windows, requests);
