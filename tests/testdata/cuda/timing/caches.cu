@@ -23,7 +23,7 @@ extern "C" __global__ void hoard(int* data) {
 
 // An urgent kernel comes when the GPU is already full of another's blocks, none of which has ended.
 void interrupt(int* data, int* other, int lines, cudaStream_t ordinary, cudaStream_t urgent) {
-  reread<<<4, 1024, 0, ordinary>>>(data, lines, 200);
+  reread<<<16, 256, 0, ordinary>>>(data, lines, 100);
   // The GPU runs for a while when it is asked this often.
   for (int i = 0; i < 8; i++) cudaStreamQuery(ordinary);
   hoard<<<1, 32, 0, urgent>>>(other);
