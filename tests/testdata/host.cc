@@ -1,6 +1,5 @@
-// Launches kernels that no CUDA source describes. It reads one launch after
-// another from standard input, as bare_test.go writes them, and answers
-// each with the device memory that the kernel left and a line end.
+// Launches kernels that no CUDA source describes. It reads one launch after another from standard input, as the tests
+// in tesla write them, and answers each with the device memory that the kernel left and a line end.
 // Usage: host LIBCUDART ANSWERS
 #include <dlfcn.h>
 
@@ -39,7 +38,8 @@ static void bindTexture(void** module, const char* name, uint32_t address) {
   struct Array {
     uint64_t pointer;
     uint32_t address, format[5], width, height, size, dimensions;
-  }* array = new Array{address, address, {32, 32, 32, 32}, 64, 64, 1 << 16, 2};
+  };
+  Array* array = new Array{address, address, {32, 32, 32, 32}, 64, 64, 1 << 16, 2};
   // Plain coordinates, no filter, clamped.
   int* reference = new int[32]{0, 0, 1, 1, 1};
   call("__cudaRegisterTexture", module, reference, nullptr, name, 2, 0, 0);
@@ -60,11 +60,13 @@ int main(int, char** argv) {
     return 1;
   }
   static char fatbin[64];
-  void **module = call<void**>("__cudaRegisterFatBinary", fatbin), *device;
+  void** module = call<void**>("__cudaRegisterFatBinary", fatbin);
+  void* device = nullptr;
   call("cudaMalloc", &device, size_t(1) << 24);
   for (const char* kernel; *(kernel = bytes().c_str());) {
     call("__cudaRegisterFunction", module, kernel, kernel, kernel, -1, nullptr, nullptr, nullptr, nullptr);
-    Dim3 grid{number(), number(), number()}, block{number(), number(), number()};
+    Dim3 grid{number(), number(), number()};
+    Dim3 block{number(), number(), number()};
     if (grid.x == 0) {
       answer(answers, "");
       continue;

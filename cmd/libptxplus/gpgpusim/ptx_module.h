@@ -21,7 +21,7 @@ struct PtxKernel : Kernel {
 
 class PtxModule : public Module {
  public:
-  // It has the PTX of several translation units if they were linked.
+  // It has the PTX of several source files if they were linked.
   PtxModule(wire::Module table, Host& host);
 
   const Kernel* kernel(const std::string& name) override;

@@ -1,4 +1,4 @@
-// debug_test.go knows the line numbers of this file.
+// The tests in debug know the line numbers of this file.
 __device__ __forceinline__ int cube(int x) {
   return __brev(x * x * x);
 }

@@ -1,11 +1,11 @@
-// Two translation units, with linked_other.cu. Built plainly, with -rdc and with -G.
+// Two source files, with linked_other.cu. Built plainly, with -rdc and with -G.
 #include <cassert>
 
 #include "check.h"
 
 int otherUnit(int x);
 
-// The other unit has a kernel and variables of the same names.
+// The other file has a kernel and variables of the same names.
 static __constant__ int factor = 3;
 static __device__ int offset[2] = {100, 200};
 static __global__ void scale(int* out) { out[threadIdx.x] = factor * threadIdx.x + offset[threadIdx.x & 1]; }

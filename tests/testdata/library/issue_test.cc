@@ -115,7 +115,7 @@ TEST(aCounterWaitLeavesTheLatestCopiesInFlight) {
   EQUAL(warp.readyAt(), 500);
 }
 
-TEST(eachSchedulerHasItsOwnUnit) {
+TEST(eachSchedulerHasItsOwnPipe) {
   Pipes pipes = fourSchedulers();
   const Written add(kAdder);
   EQUAL(pipes.occupy(add, 0, 100), 100);

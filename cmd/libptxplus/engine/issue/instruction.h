@@ -14,11 +14,12 @@ using wire::Control;
 using wire::kNoCounter;
 using wire::Pipe;
 
+// Whether the simulator has this pipe. The others exist only in this model.
 constexpr bool isSimulators(Pipe pipe) { return pipe <= Pipe::memory; }
 
-// The stages that the simulator puts between the issue of an instruction and its unit, and after the unit.
-constexpr unsigned kStagesBeforeUnit = 3;
-constexpr unsigned kStagesAfterUnit = 2;
+// The stages that the simulator puts between the issue of an instruction and its pipe, and after the pipe.
+constexpr unsigned kStagesBeforePipe = 3;
+constexpr unsigned kStagesAfterPipe = 2;
 
 struct Instruction {
   const Slot* slot = nullptr;

@@ -22,12 +22,12 @@ bool Pipes::Scheduler::keeps(unsigned warp, uint8_t operand) const {
 }
 
 Cycle& Pipes::freeAt(Pipe pipe, unsigned warp) {
-  std::vector<Cycle>& units = freeAt_[static_cast<size_t>(pipe)];
+  std::vector<Cycle>& each = freeAt_[static_cast<size_t>(pipe)];
   const bool isOwn = partitioned_ || !isSimulators(pipe);
-  return isOwn ? units[warp % units.size()] : *std::min_element(units.begin(), units.end());
+  return isOwn ? each[warp % each.size()] : *std::min_element(each.begin(), each.end());
 }
 
-// A GPU issues an instruction of fixed latency only when its unit is free, where the simulator would queue it. One of
+// A GPU issues an instruction of fixed latency only when its pipe is free, where the simulator would queue it. One of
 // variable latency may wait behind one other, or for memory behind one from each scheduler, and any number of warps may
 // arrive at a barrier. A warpgroup's products queue without holding up their warps.
 bool Pipes::accepts(const Instruction& instruction, unsigned warp, Cycle now) {

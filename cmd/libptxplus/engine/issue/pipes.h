@@ -8,7 +8,7 @@
 
 namespace ptxplus::timing {
 
-// A warp is named by its slot in the multiprocessor.
+// A warp is named by its place in the multiprocessor.
 class Pipes {
  public:
   struct Layout {
@@ -26,7 +26,7 @@ class Pipes {
   Cycle occupy(const Instruction& instruction, unsigned warp, Cycle now);
   // A memory instruction has entered the load/store unit.
   void dispatchedToMemory(unsigned warp) { --schedulerOf(warp).queuedForMemory; }
-  // The barrier unit counts arrivals one by one, and its latency runs from the last.
+  // The barrier pipe counts arrivals one by one, and its latency runs from the last.
   Cycle barrierPassedAt(const Instruction& barrier, Cycle now) const;
 
   // Calls read(number) for each general register that an instruction does not find in the reuse cache.

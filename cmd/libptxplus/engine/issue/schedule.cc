@@ -82,7 +82,7 @@ void Schedule::raiseCounters(const InFlight& flight, Cycle start) {
     counters_.raise({flight.id, control.readCounter, Until::read, true, start, kNever});
     counters_.raise({flight.id, control.writeCounter, Until::written, true, result, kNever});
   } else if (flight.instruction->followsControlBits && !unit.ignoresCounters) {
-    const Cycle read = std::min(result, start + kStagesBeforeUnit);
+    const Cycle read = std::min(result, start + kStagesBeforePipe);
     counters_.raise({flight.id, control.readCounter, Until::read, false, read, read});
     counters_.raise({flight.id, control.writeCounter, Until::written, false, result, result});
   }
@@ -124,11 +124,11 @@ void Schedule::proceedTo(const Instruction* next) {
   update();
 }
 
-void Schedule::enteredUnit(unsigned id, Cycle cycle, unsigned extraLatency) {
+void Schedule::enteredPipe(unsigned id, Cycle cycle, unsigned extraLatency) {
   const auto result =
       std::find_if(results_.begin(), results_.end(), [id](const Result& each) { return each.id == id; });
   if (result == results_.end()) return;
-  result->lateness = cycle - std::min(cycle, result->start + kStagesBeforeUnit) + extraLatency;
+  result->lateness = cycle - std::min(cycle, result->start + kStagesBeforePipe) + extraLatency;
   if (result->lateness == 0) results_.erase(result);
   update();
 }

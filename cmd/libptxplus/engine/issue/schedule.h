@@ -53,11 +53,11 @@ class Schedule {
   void collided(Cycle now);
   void offered() { ++offers_; }
 
-  // The next instruction issues. Its unit takes it in the cycle `start`.
+  // The next instruction issues. Its pipe takes it in the cycle `start`.
   void issued(const InFlight& flight, const std::optional<Wait>& wait, Cycle start);
   void proceedTo(const Instruction* next);
   // An instruction has entered one of the simulator's pipelines, and will take so many cycles more than is nominal.
-  void enteredUnit(unsigned id, Cycle cycle, unsigned extraLatency);
+  void enteredPipe(unsigned id, Cycle cycle, unsigned extraLatency);
   void sourcesRead(unsigned id, Cycle cycle);
   void resultReady(unsigned id, Cycle cycle);
   void bulkStoresEnded(unsigned id, Cycle cycle);
@@ -80,7 +80,7 @@ class Schedule {
     Cycle start;
     // The stall counts of all earlier instructions, added up.
     Cycle scheduled;
-    // It is kNever until the instruction has entered its unit.
+    // It is kNever until the instruction has entered its pipe.
     Cycle lateness;
   };
 

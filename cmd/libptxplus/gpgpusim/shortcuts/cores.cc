@@ -24,8 +24,8 @@ struct State {
   uint64_t changes = 0;
   uint64_t slept = 0;
   std::array<unsigned, 2> idleSchedulers{};
-  // The units that have work, and their ports. They take the place of the core's own lists.
-  std::vector<simd_function_unit*> units;
+  // The pipes that have work, and their ports. They take the place of the core's own lists.
+  std::vector<simd_function_unit*> pipes;
   std::vector<unsigned> ports;
 };
 std::vector<State> states;
@@ -89,15 +89,15 @@ void (*simulatorExecute)(shader_core_ctx*);
 void execute(shader_core_ctx* core) {
   State& state = states[core->m_sid];
   if (!state.core->isCollecting() && !state.core->isComputing()) return core->m_ldst_unit->cycle();
-  state.units.clear();
+  state.pipes.clear();
   state.ports.clear();
   for (size_t i = 0; i < core->m_fu.size(); ++i) {
     if (!state.core->mayUse(i)) continue;
-    state.units.push_back(core->m_fu[i]);
+    state.pipes.push_back(core->m_fu[i]);
     state.ports.push_back(core->m_issue_port[i]);
   }
   const auto swapLists = [&] {
-    core->m_fu.swap(state.units);
+    core->m_fu.swap(state.pipes);
     core->m_issue_port.swap(state.ports);
     core->m_num_function_units = core->m_fu.size();
   };

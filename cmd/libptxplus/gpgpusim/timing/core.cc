@@ -29,12 +29,12 @@ Core::Core(shader_core_ctx& core, Decoder& decoder, bool showsAddresses, unsigne
       pipes_(pipeLayout()),
       frontCaches_(fetchLatency),
       copyEngine_(core),
-      copies_(showsAddresses ? warps_.size() : 0),
+      shownInstructions_(showsAddresses ? warps_.size() : 0),
       users_(core.m_pipeline_reg.size() * config_.gpgpu_num_sched_per_core) {
   static constexpr unsigned kAlways = 1;
   for (size_t i = 0; i < core.m_fu.size(); ++i) {
-    simd_function_unit* unit = core.m_fu[i];
-    usersOf_.push_back(unit == core.m_ldst_unit ? &kAlways : &users(core.m_dispatch_port[i], unit->get_issue_reg_id()));
+    simd_function_unit* pipe = core.m_fu[i];
+    usersOf_.push_back(pipe == core.m_ldst_unit ? &kAlways : &users(core.m_dispatch_port[i], pipe->get_issue_reg_id()));
   }
 }
 
@@ -67,7 +67,7 @@ void Core::goTo(unsigned warp, const Slot* next) {
 
 void Core::proceed(unsigned warp, const Slot& next) {
   goTo(warp, &next);
-  if (!copies_.empty()) showAddresses(warp);
+  if (!shownInstructions_.empty()) showAddresses(warp);
 }
 
 Windows Core::windowsOf(unsigned warp) const {
@@ -75,20 +75,20 @@ Windows Core::windowsOf(unsigned warp) const {
   return timing::windowsOf(uint64_t{core_.get_sid()} * warps_.size() + warp, grid.stackBytes, grid.kernel.address);
 }
 
-const warp_inst_t* Core::buffer(unsigned warp, unsigned place, const Decoded& decoded) {
-  if (copies_.empty() || decoded.unit->pipe != Pipe::memory) return &decoded.instruction;
-  warp_inst_t& copy = copies_[warp][place];
+const warp_inst_t* Core::buffer(unsigned warp, unsigned entry, const Decoded& decoded) {
+  if (shownInstructions_.empty() || decoded.unit->pipe != Pipe::memory) return &decoded.instruction;
+  warp_inst_t& copy = shownInstructions_[warp][entry];
   copy = decoded.instruction;
   copy.m_warp_id = warp;
   copy.set_addr(0, 0);
-  if (place == 0) showAddresses(warp);
+  if (entry == 0) showAddresses(warp);
   return &copy;
 }
 
 void Core::showAddresses(unsigned warp) {
   Resident& resident = warps_[warp];
   if (resident.warp->next() == nullptr) return;
-  for (warp_inst_t& copy : copies_[warp]) {
+  for (warp_inst_t& copy : shownInstructions_[warp]) {
     if (copy.pc != nextOf(warp).pc) continue;
     const std::optional<Access> access = resident.warp->peek(resident.launch->grid->executor(0));
     if (!access) return;
@@ -113,24 +113,24 @@ void Core::placeBlock(TimedLaunch& launch, unsigned firstWarp) {
   launch.kernel->increment_cta_id();
   if (std::exchange(latestLaunch_, launch.result.launch) != launch.result.launch) frontCaches_.dropConstants();
   for (Warp& warp : block->block.warps) {
-    const unsigned slot = firstWarp + warp.number;
-    Resident& resident = warps_[slot];
+    const unsigned place = firstWarp + warp.number;
+    Resident& resident = warps_[place];
     resident.launch = &launch;
     resident.warp = &warp;
     resident.block = block;
     resident.schedule.begin(now());
     ++runningWarps_;
     ++changes_;
-    proceed(slot, launch.grid->entry);
-    core_.m_warp[slot]->set_next_pc(resident.schedule.nextPc());
+    proceed(place, grid.entry);
+    core_.m_warp[place]->set_next_pc(resident.schedule.nextPc());
   }
 }
 
 unsigned Core::blocksOf(const TimedLaunch& launch) const {
   std::bitset<MAX_CTA_PER_SHADER> blocks;
   for (unsigned warp = 0; warp < warps_.size(); ++warp) {
-    const shd_warp_t& slot = *core_.m_warp[warp];
-    if (!slot.done_exit() && warps_[warp].launch == &launch) blocks.set(slot.get_cta_id());
+    const shd_warp_t& simulated = *core_.m_warp[warp];
+    if (!simulated.done_exit() && warps_[warp].launch == &launch) blocks.set(simulated.get_cta_id());
   }
   return blocks.count();
 }
@@ -150,7 +150,7 @@ const warp_inst_t* Core::fetch(unsigned warp, address_type pc) {
   return buffer(warp, 1, *following);
 }
 
-// A GPU issues an instruction only when its unit is free, where the simulator would queue it. To the scheduler that is
+// A GPU issues an instruction only when its pipe is free, where the simulator would queue it. To the scheduler that is
 // a stall of the pipeline.
 void Core::offer(unsigned warp) {
   openPort();
@@ -176,16 +176,17 @@ void Core::accessMemory(warp_inst_t& instruction, const Issue& issue, SlotCounte
   const unsigned warp = instruction.warp_id();
   TimedLaunch& launch = *warps_[warp].launch;
   makeRequests(instruction, issue, windowsOf(warp), counters);
-  // Every request would copy them.
-  if (copies_.empty()) {
+  // Every request would carry a copy of the lanes' addresses, which only a user's own code reads.
+  if (shownInstructions_.empty()) {
     instruction.m_per_scalar_thread.clear();
     instruction.m_per_scalar_thread_valid = false;
   }
   // The simulator writes every destination with each reply from a cache, though a reply fills less than one.
   if (!instruction.accessq_empty()) std::fill(instruction.arch_reg.dst + 1, std::end(instruction.arch_reg.dst), -1);
   launch.requesters[instruction.pc] = &counters;
-  if (instruction.is_load() && instruction.outcount == 0)
+  if (instruction.is_load() && instruction.outcount == 0) {
     instruction.out[instruction.outcount++] = tokenOf(instruction);
+  }
 }
 
 void Core::execute(warp_inst_t& instruction) {
@@ -220,7 +221,7 @@ void Core::execute(warp_inst_t& instruction) {
   if (decoded.unit->pipe == Pipe::memory) {
     accessMemory(instruction, issue, counters);
   } else {
-    // Any unit can read constants, through a cache of its own that the simulator does not have.
+    // Any pipe can read constants, through a cache of its own that the simulator does not have.
     for (const Access& access : issue.accesses) {
       if (access.space == Space::constant) continue;
       throw std::runtime_error(decoded.facts->sass + " accesses memory, but its unit is " + decoded.unit->name);
@@ -263,7 +264,7 @@ void Core::cycleAsynchronously() {
 }
 
 void Core::beginWait(const warp_inst_t& instruction, const Wait& wait) {
-  // A GPU suspends a warp for a limited time too. One that keeps testing can be seen to be in a deadlock.
+  // A GPU limits the time too. A warp that keeps coming back to test lets StandstillWatch see a deadlock.
   constexpr Cycle kLongestSuspension = 1024;
   const unsigned warp = instruction.warp_id();
   Schedule& schedule = warps_[warp].schedule;
@@ -307,7 +308,7 @@ void Core::finishIssue(warp_inst_t& instruction) {
   const Instruction& issued = resident.schedule.last();
   const std::shared_ptr<ResidentBlock> block = resident.block;
 
-  // The schedule sees to fences.
+  // Schedule makes a warp wait at a fence, so the simulator must not.
   core_.m_warp[warp]->clear_membar();
   ++changes_;
   if (isSimulators(issued.unit->pipe)) {
@@ -321,7 +322,7 @@ void Core::finishIssue(warp_inst_t& instruction) {
     core_.incexecstat(executed);
     core_.m_scoreboard->releaseRegisters(executed);
     core_.m_warp[warp]->dec_inst_in_pipeline();
-    // Our own call is not redirected, so the meter does not see it.
+    // Our own direct call is not redirected, so the meter does not see it.
     core_.warp_inst_complete(instruction);
     resident.launch->result.timing.simulatorInstructions += instruction.active_count();
     instruction.clear();
@@ -369,23 +370,24 @@ void Core::releaseParked(ResidentBlock& block) {
 
 // The scheduler would notice a taken branch too, but only in a cycle in which it looks at the warp.
 void Core::steerFetch(unsigned warp) {
-  shd_warp_t& slot = *core_.m_warp[warp];
+  shd_warp_t& simulated = *core_.m_warp[warp];
   const address_type pc = warps_[warp].schedule.nextPc();
-  if (slot.get_pc() == pc && slot.m_ibuffer[1].m_inst != nullptr) return;
-  slot.set_next_pc(pc);
-  slot.ibuffer_flush();
+  if (simulated.get_pc() == pc && simulated.m_ibuffer[1].m_inst != nullptr) return;
+  simulated.set_next_pc(pc);
+  simulated.ibuffer_flush();
 }
 
 void Core::noteExits(unsigned warp) {
-  shd_warp_t& slot = *core_.m_warp[warp];
-  const Mask exited = slot.m_active_threads.to_ulong() & ~warps_[warp].warp->paths.live();
-  for (const unsigned lane : LanesOf{exited}) slot.set_completed(lane);
+  shd_warp_t& simulated = *core_.m_warp[warp];
+  const Mask exited = simulated.m_active_threads.to_ulong() & ~warps_[warp].warp->paths.live();
+  for (const unsigned lane : LanesOf{exited}) simulated.set_completed(lane);
 }
 
 void Core::retire(unsigned warp) {
-  shd_warp_t& slot = *core_.m_warp[warp];
-  for (const unsigned lane : LanesOf{static_cast<Mask>(slot.m_active_threads.to_ulong())}) slot.set_completed(lane);
-  slot.ibuffer_flush();
+  shd_warp_t& simulated = *core_.m_warp[warp];
+  for (const unsigned lane : LanesOf{static_cast<Mask>(simulated.m_active_threads.to_ulong())})
+    simulated.set_completed(lane);
+  simulated.ibuffer_flush();
   core_.m_barriers.m_warp_at_barrier.reset(warp);
   core_.m_barriers.m_warp_active.reset(warp);
   Resident& resident = warps_[warp];
@@ -405,14 +407,14 @@ void Core::evictAbandoned() {
   }
 }
 
-void Core::enteredUnit(const warp_inst_t& instruction) {
+void Core::enteredPipe(const warp_inst_t& instruction) {
   Schedule& waiting = schedule(instruction.warp_id());
   Schedule::InFlight* flight = waiting.inFlight(instruction.get_uid());
   if (flight == nullptr) return;
   const UnitTiming& unit = static_cast<const Decoded*>(flight->instruction)->timing();
-  flight->due = now() + instruction.latency + kStagesAfterUnit;
+  flight->due = now() + instruction.latency + kStagesAfterPipe;
   const unsigned lengthened = instruction.latency - std::min(instruction.latency, unit.pipelineLatency);
-  waiting.enteredUnit(flight->id, now(), lengthened + (unit.lateness != kNever ? unit.lateness : 0));
+  waiting.enteredPipe(flight->id, now(), lengthened + (unit.lateness != kNever ? unit.lateness : 0));
 }
 
 void Core::dispatchedToMemory(const warp_inst_t& instruction) {
@@ -422,7 +424,7 @@ void Core::dispatchedToMemory(const warp_inst_t& instruction) {
 
 // -gpgpu_smem_latency is measured from issue to use, so the simulator's stages before the banks are part of it.
 void Core::leftBanks(const warp_inst_t& instruction) {
-  const unsigned spent = std::min(config_.smem_latency, kStagesBeforeUnit + 1);
+  const unsigned spent = std::min(config_.smem_latency, kStagesBeforePipe + 1);
   Schedule& waiting = schedule(instruction.warp_id());
   const Schedule::InFlight* flight = waiting.inFlight(instruction.get_uid());
   const Cycle latency = std::max<Cycle>(config_.smem_latency, flight != nullptr ? flight->remoteLatency : 0);

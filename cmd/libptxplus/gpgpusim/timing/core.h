@@ -14,7 +14,7 @@
 
 namespace ptxplus::timing {
 
-// A warp is named by its slot in the core.
+// A warp is named by its place in the core.
 class Core {
  public:
   // With `showsAddresses`, a memory instruction has its addresses from when it is a warp's next until it ends.
@@ -33,12 +33,12 @@ class Core {
 
   // The front end.
   const warp_inst_t* fetch(unsigned warp, address_type pc);
-  // Null for a slot without a running warp.
+  // Null for a place without a running warp.
   Warp* warpIn(unsigned warp) const { return warps_[warp].warp; }
   kernel_info_t* kernelOf(unsigned warp) const { return warps_[warp].launch->kernel; }
   Schedule& schedule(unsigned warp) { return warps_[warp].schedule; }
 
-  // Whether the warp's next instruction may issue, leaving the scoreboard and the units aside.
+  // Whether the warp's next instruction may issue, leaving the scoreboard and the pipes aside.
   bool isReady(unsigned warp) {
     Resident& resident = warps_[warp];
     if (resident.schedule.fenceIsOpen()) closeFence(warp);
@@ -48,7 +48,7 @@ class Core {
     }
     return now() >= resident.schedule.readyAt() && !resident.launch->abandoned;
   }
-  // A scheduler has found the warp ready. If its unit is busy, the unit's port seems full until openPort.
+  // A scheduler has found the warp ready. If its pipe is busy, the pipe's port seems full until openPort.
   void offer(unsigned warp);
   void openPort() {
     for (warp_inst_t* blocked : blocked_) blocked->m_empty = true;
@@ -60,34 +60,37 @@ class Core {
   void execute(warp_inst_t& instruction);
   void finishIssue(warp_inst_t& instruction);
 
-  void enteredUnit(const warp_inst_t& instruction);
-  // A memory instruction has entered the load/store unit; one has made its last pass through shared memory.
+  void enteredPipe(const warp_inst_t& instruction);
+  // A memory instruction has entered the load/store unit.
   void dispatchedToMemory(const warp_inst_t& instruction);
+  // It has made its last pass through shared memory.
   void leftBanks(const warp_inst_t& instruction);
   // Returns false for an instruction that had ended already.
   bool end(const warp_inst_t& instruction);
 
   Cycle now() const { return cycleOf(simulator_); }
 
-  // What the shortcuts ask. Changes are issues, ends of instructions, warps that come or go, and cycles in
-  // which a scheduler may empty a buffer.
+  // What the shortcuts ask.
+
+  // It grows with each issue, each end of an instruction, each warp that comes or goes, and each cycle in which a
+  // scheduler may empty a buffer.
   uint64_t changes() const { return changes_ + std::min(now(), misfetchedUntil_); }
   // The first cycle in which a scheduler could do anything, unless there is a change.
   Cycle attentionAt(unsigned scheduler) const;
   bool needsAttention(unsigned warp) const { return now() <= misfetchedUntil_ || warpsAttentionAt(warp) <= now(); }
   bool hasLeavingWarps() const { return core_.m_active_warps != runningWarps_; }
-  // Whether an instruction is between issue and its unit, and whether one is bound for any unit but memory's or in it.
+  // Whether an instruction is between issue and its pipe, and whether one is bound for any pipe but memory's or in it.
   bool isCollecting() const { return collecting_ != 0; }
   bool isComputing() const { return computing_ != 0; }
-  // The unit is named by its place among the simulator's.
-  bool mayUse(size_t unit) const { return *usersOf_[unit] != 0; }
+  // Whether an instruction is bound for a pipe or in it. The pipe is named by its index in the simulator's m_fu.
+  bool mayUse(size_t pipe) const { return *usersOf_[pipe] != 0; }
   void leftCollector() { --collecting_; }
 
  private:
   struct ResidentBlock {
     std::shared_ptr<Cluster> cluster;
     Block& block;
-    // The slots of the warps that wait at a barrier.
+    // The warps that wait at a barrier.
     std::vector<unsigned> parked;
   };
 
@@ -99,7 +102,7 @@ class Core {
     std::shared_ptr<ResidentBlock> block;
   };
 
-  // A warp that a barrier's test has suspended.
+  // A warp that is suspended until an mbarrier, or the cluster's barrier, changes its phase.
   struct Watcher {
     unsigned warp;
     const uint8_t* phase;
@@ -110,7 +113,7 @@ class Core {
   const Decoded* decode(const Resident& resident, const Slot* slot);
   const Decoded& nextOf(unsigned warp) const { return static_cast<const Decoded&>(*warps_[warp].schedule.next()); }
   Windows windowsOf(unsigned warp) const;
-  const warp_inst_t* buffer(unsigned warp, unsigned place, const Decoded& decoded);
+  const warp_inst_t* buffer(unsigned warp, unsigned entry, const Decoded& decoded);
   void showAddresses(unsigned warp);
   void proceed(unsigned warp, const Slot& next);
   void goTo(unsigned warp, const Slot* next);
@@ -141,15 +144,16 @@ class Core {
   std::vector<Watcher> watchers_;
   // The number of the launch whose block came last.
   uint64_t latestLaunch_ = 0;
+  // The empty registers of a port that `offer` has made to look full.
   std::vector<warp_inst_t*> blocked_;
   // Each warp's own copies of the two instructions in its buffer, if addresses are shown.
-  std::vector<std::array<warp_inst_t, 2>> copies_;
+  std::vector<std::array<warp_inst_t, 2>> shownInstructions_;
 
   uint64_t changes_ = 0;
   unsigned runningWarps_ = 0;
   unsigned collecting_ = 0;
   unsigned computing_ = 0;
-  // The instructions in flight, by the port that they issued to and by scheduler, and each unit's entry there.
+  // The instructions in flight, by the port that they issued to and by scheduler, and each pipe's entry there.
   std::vector<unsigned> users_;
   std::vector<const unsigned*> usersOf_;
   // Until this cycle, a warp may have other instructions in its buffer than its next.

@@ -191,9 +191,9 @@ TimedResult Driver::resultOf(const TimedLaunch& launch) const {
   TimedResult result = launch.result;
   result.timing.cycles = timing::cycleOf(simulator_) - result.timing.startCycle;
   result.timing.launchLatency = std::min(result.timing.launchLatency, result.timing.cycles);
-  if (launch.warpSlotCycles > 0) {
+  if (launch.possibleWarpCycles > 0) {
     result.timing.occupancy =
-        static_cast<double>(launch.residentWarpCycles) / static_cast<double>(launch.warpSlotCycles);
+        static_cast<double>(launch.residentWarpCycles) / static_cast<double>(launch.possibleWarpCycles);
   }
   const timing::PowerSamples power = timing::powerSamples();
   if (power.count > launch.powerAtStart.count) {

@@ -32,10 +32,13 @@ struct TimedLaunch {
   // No more of its instructions issue, and its warps are leaving the cores.
   bool abandoned = false;
 
+  // Occupancy is the ratio of these two. Both count only the cores that have some of its warps.
   uint64_t residentWarpCycles = 0;
-  uint64_t warpSlotCycles = 0;
+  uint64_t possibleWarpCycles = 0;
   PowerSamples powerAtStart;
+  // The lower number goes first.
   int priority = 0;
+  // What the user's own code in the simulator has counted.
   std::map<std::string, double, std::less<>> counters;
 
   // The rest is for SASS alone.
@@ -53,6 +56,7 @@ struct TimedLaunch {
   std::unordered_map<new_addr_type, SlotCounters*> writers;
 
   bool canPlaceBlock() const { return kernel->m_kernel_TB_latency == 0 && !kernel->no_more_ctas_to_run(); }
+  // It also leaves the simulator no more blocks to place.
   void abandon() {
     abandoned = true;
     kernel->m_next_cta.z = kernel->m_grid_dim.z;

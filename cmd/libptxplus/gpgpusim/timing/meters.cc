@@ -142,7 +142,7 @@ void sampleOccupancy(const std::vector<shader_core_ctx*>& cores, Launches& launc
       if (core->m_active_warps == 0) continue;
       const unsigned warps = launches.size() == 1 ? core->m_active_warps : meters::warpsOf(launch, *core);
       launch.residentWarpCycles += warps;
-      launch.warpSlotCycles += warps > 0 ? core->m_warp.size() : 0;
+      launch.possibleWarpCycles += warps > 0 ? core->m_warp.size() : 0;
     }
   }
 }

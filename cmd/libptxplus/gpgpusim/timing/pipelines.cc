@@ -19,8 +19,8 @@ void preparePipelines(bool areStock) {
     return;
   }
   for (shader_core_ctx* core : simulatorCores()) {
-    for (simd_function_unit* unit : core->m_fu) {
-      if (unit != core->m_ldst_unit) static_cast<pipelined_simd_unit*>(unit)->m_pipeline_depth = 1;
+    for (simd_function_unit* pipe : core->m_fu) {
+      if (pipe != core->m_ldst_unit) static_cast<pipelined_simd_unit*>(pipe)->m_pipeline_depth = 1;
     }
   }
 }

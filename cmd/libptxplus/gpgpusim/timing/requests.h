@@ -13,7 +13,7 @@ struct Windows {
   uint64_t constant = 0;
 };
 
-// `warp` counts the warp slots of the whole GPU.
+// `warp` counts the places for warps in the whole GPU.
 Windows windowsOf(uint64_t warp, uint32_t stackBytes, uint32_t kernelAddress);
 
 // Gives an instruction an access's space, size and cache policy.

@@ -46,7 +46,7 @@ bool awaitsLongLoad(Scoreboard* scoreboard, unsigned warp, unsigned name) {
 
 const active_mask_t& (*simulatorActiveMask)(shader_core_ctx*, unsigned, const warp_inst_t*);
 
-// A scheduler asks for this when it has found a warp ready, and before it looks at the unit.
+// A scheduler asks for this when it has found a warp ready, and before it looks at the pipe.
 const active_mask_t& activeMask(shader_core_ctx* core, unsigned warp, const warp_inst_t* instruction) {
   if (coreOf(core).isReady(warp)) coreOf(core).offer(warp);
   return simulatorActiveMask(core, warp, instruction);
@@ -72,14 +72,14 @@ void issue(shader_core_ctx* core, register_set& port, const warp_inst_t* next, c
 
 // The back end.
 
-void (*simulatorEnterUnit)(pipelined_simd_unit*, register_set&);
+void (*simulatorEnterPipe)(pipelined_simd_unit*, register_set&);
 
-void enterUnit(pipelined_simd_unit* unit, register_set& port) {
-  simulatorEnterUnit(unit, port);
-  coreOf(unit->m_core).leftCollector();
-  if (unit == unit->m_core->m_ldst_unit) return;
-  fitPipeline(*unit, *unit->m_dispatch_reg);
-  coreOf(unit->m_core).enteredUnit(*unit->m_dispatch_reg);
+void enterPipe(pipelined_simd_unit* pipe, register_set& port) {
+  simulatorEnterPipe(pipe, port);
+  coreOf(pipe->m_core).leftCollector();
+  if (pipe == pipe->m_core->m_ldst_unit) return;
+  fitPipeline(*pipe, *pipe->m_dispatch_reg);
+  coreOf(pipe->m_core).enteredPipe(*pipe->m_dispatch_reg);
 }
 
 void (*simulatorDispatchToMemory)(ldst_unit*, register_set&);
@@ -175,7 +175,7 @@ void connectCores(std::vector<Core>& cores) {
   simulatorIssue =
       redirect("_ZN15shader_core_ctx10issue_warpER12register_setPK11warp_inst_tRKSt6bitsetILm32EEjj", &seam::issue);
 
-  simulatorEnterUnit = redirect("_ZN19pipelined_simd_unit5issueER12register_set", &enterUnit);
+  simulatorEnterPipe = redirect("_ZN19pipelined_simd_unit5issueER12register_set", &enterPipe);
   simulatorDispatchToMemory = redirect("_ZN9ldst_unit5issueER12register_set", &dispatchToMemory);
   simulatorPassBanks =
       redirect("_ZN9ldst_unit12shared_cycleER11warp_inst_tR20mem_stage_stall_typeR21mem_stage_access_type", &passBanks);

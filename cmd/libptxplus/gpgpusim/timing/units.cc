@@ -85,7 +85,7 @@ UnitTiming resolve(const wire::Unit& unit, TimingMode mode) {
   const Work& work = kWorks[static_cast<size_t>(unit.work)];
   UnitTiming timing{unit};
 
-  unsigned inPipeline = timing.latency - std::min(timing.latency, kStagesBeforeUnit + kStagesAfterUnit);
+  unsigned inPipeline = timing.latency - std::min(timing.latency, kStagesBeforePipe + kStagesAfterPipe);
   if (mode == TimingMode::scoreboard && timing.pipe != Pipe::memory) {
     if (!isSimulators(timing.pipe)) timing.pipe = timing.pipe == Pipe::sharedWide ? Pipe::wide : Pipe::integer;
     timing.latency = configuredCycles(context().func_sim->*work.latencies, work.column);

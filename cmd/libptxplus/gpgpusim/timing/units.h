@@ -11,10 +11,11 @@ namespace ptxplus::timing {
 struct UnitTiming : wire::Unit {
   unsigned pipelineLatency = 1;
   unsigned pipelineInterval = 1;
-  // The fewest cycles by which the simulator has been late between a unit of this kind and the write-back.
+  // The fewest cycles by which the simulator has written back one of this unit's results later than it was due.
   mutable Cycle lateness = kNever;
 };
 
+// Fits a unit to the configuration's pipes, and under the scoreboard to its latencies too.
 UnitTiming resolve(const wire::Unit& unit, TimingMode mode);
 
 Pipes::Layout pipeLayout();

@@ -1,4 +1,5 @@
 // An iterative program whose launches change what the next ones do. It prints a hash of its results.
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <vector>

@@ -1,4 +1,4 @@
-// Kernels that are each bound by one part of the machine. The arguments name those to run, each in a stream of its own.
+// Kernels that are each bound by one part of the GPU. The arguments name those to run, each in a stream of its own.
 #include <cstdio>
 #include <cstring>
 
