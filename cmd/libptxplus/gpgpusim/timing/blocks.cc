@@ -41,7 +41,7 @@ unsigned maxBlocks(shader_core_config* config, const kernel_info_t& kernel) {
     if (grid.launch.carveOut) config->shmem_opt_list = {*grid.launch.carveOut};
     const L1Shape before{config->m_L1D_config.m_assoc, config->m_L1D_config.m_alloc_policy};
     blocks = simulatorMaxBlocks(config, kernel);
-    // Between the cores' cycles it covers the largest L1, so that all of each can be emptied.
+    // Outside a core's own cycle, the configuration has the most ways so far, so that a flush reaches all of every L1.
     launch.l1 = exchangeL1({std::max(before.ways, config->m_L1D_config.m_assoc), before.allocation});
     config->shmem_opt_list = carveOuts;
   } else {
@@ -55,7 +55,7 @@ unsigned maxBlocks(shader_core_config* config, const kernel_info_t& kernel) {
 
 bool (*simulatorHasRoom)(shader_core_ctx*, kernel_info_t&);
 
-// How many more blocks of a launch a core could take.
+// How many more blocks of a launch a core could take. If kernels share cores, the simulator tells only of the next one.
 unsigned roomFor(const TimedLaunch& launch, shader_core_ctx& core) {
   if (!core.m_config->gpgpu_concurrent_kernel_sm) {
     const bool isOthers = core.m_n_active_cta != 0 && core.m_kernel != launch.kernel;
@@ -69,8 +69,9 @@ unsigned roomFor(const TimedLaunch& launch, shader_core_ctx& core) {
 bool hasRoom(shader_core_ctx* core, kernel_info_t& kernel) {
   if (!simulatorHasRoom(core, kernel)) return false;
   const TimedLaunch& launch = launches->of(kernel);
-  if (core->m_config->gpgpu_concurrent_kernel_sm && cores[core->m_sid].blocksOf(launch) >= launch.blocksOnCore)
+  if (core->m_config->gpgpu_concurrent_kernel_sm && cores[core->m_sid].blocksOf(launch) >= launch.blocksOnCore) {
     return false;
+  }
   const uint64_t blocks = launch.grid->launch.cluster.count();
   if (blocks == 1 || launch.grid->startedBlocks % blocks != 0 || !kernel.running()) return true;
   uint64_t room = 0;
@@ -116,47 +117,6 @@ kernel_info_t* kernelOfWarp(const shd_warp_t* warp) {
   return cores[warp->m_shader->m_sid].kernelOf(warp->get_warp_id());
 }
 
-kernel_info_t* (*simulatorSelectKernel)(gpgpu_sim*);
-bool prioritiesMatter = false;
-
-// The simulator stays with the kernel that it chose last, and cannot come back to one by itself.
-kernel_info_t* selectKernel(gpgpu_sim* simulator) {
-  const TimedLaunch* first = nullptr;
-  for (const TimedLaunch& launch : *launches) {
-    prioritiesMatter = prioritiesMatter || launch.priority != launches->front().priority;
-    if (launch.canPlaceBlock() && (first == nullptr || launch.priority < first->priority)) first = &launch;
-  }
-  if (prioritiesMatter && first != nullptr) {
-    const std::vector<kernel_info_t*>& kernels = simulator->m_running_kernels;
-    simulator->m_last_issued_kernel = std::find(kernels.begin(), kernels.end(), first->kernel) - kernels.begin();
-  }
-  return simulatorSelectKernel(simulator);
-}
-
-unsigned (*simulatorPlaceBlock)(simt_core_cluster*);
-
-// The most that the GPU starts in a cycle, or 0, and how many it has started in the latest cycle.
-unsigned blocksInCycle = 0;
-Cycle latestCycle = 0;
-unsigned blocksInLatest = 0;
-
-unsigned placeBlock(simt_core_cluster* cluster) {
-  const Cycle now = cycleOf(*cluster->m_gpu);
-  if (std::exchange(latestCycle, now) != now) blocksInLatest = 0;
-  if (blocksInCycle != 0 && blocksInLatest >= blocksInCycle) return 0;
-  // A core that has one kernel at a time would take that kernel's blocks for as long as there are any.
-  for (unsigned i = 0; launches->size() > 1 && i < cluster->m_config->n_simt_cores_per_cluster; ++i) {
-    kernel_info_t*& own = cluster->m_core[i]->m_kernel;
-    const auto goesFirst = [&own](const TimedLaunch& other) {
-      return other.canPlaceBlock() && other.priority < launches->of(*own).priority;
-    };
-    if (own != nullptr && std::any_of(launches->begin(), launches->end(), goesFirst)) own = nullptr;
-  }
-  const unsigned placed = simulatorPlaceBlock(cluster);
-  blocksInLatest += placed;
-  return placed;
-}
-
 }  // namespace
 }  // namespace blocks
 
@@ -173,14 +133,6 @@ void connectBlocks(std::vector<Core>& cores, Launches& launches) {
            &initThread);
   simulatorInitWarps = redirect("_ZN15shader_core_ctx10init_warpsEjjjjiR13kernel_info_t", &initWarps);
   redirect("_ZNK10shd_warp_t15get_kernel_infoEv", &kernelOfWarp);
-}
-
-void connectPlacement(Launches& launches, unsigned blocksInCycle) {
-  using namespace blocks;
-  blocks::blocksInCycle = blocksInCycle;
-  blocks::launches = &launches;
-  simulatorSelectKernel = redirect("_ZN9gpgpu_sim13select_kernelEv", &selectKernel);
-  simulatorPlaceBlock = redirect("_ZN17simt_core_cluster16issue_block2coreEv", &placeBlock);
 }
 
 }  // namespace ptxplus::timing
