@@ -34,7 +34,7 @@ func expectWithin(t *testing.T, what string, got, want int64, tolerance float64)
 
 func TestSamplingEstimatesTheFullRun(t *testing.T) {
 	t.Parallel()
-	for _, size := range [][2]string{{"60", "20"}, {"2000", "1"}} {
+	for _, size := range [][2]string{{"60", "20"}, {"200", "4"}, {"2000", "1"}} {
 		fullDirectory, full := iterate(t, size[0], size[1])
 		directory, sampled := iterate(t, size[0], size[1], "-sample", "-profile", "profile")
 		expect.Same(t, "the program's output", full.Stdout, sampled.Stdout)
@@ -42,6 +42,7 @@ func TestSamplingEstimatesTheFullRun(t *testing.T) {
 		want, got := running.ReadFigures(fullDirectory).Kernels[0], running.ReadFigures(directory).Kernels[0]
 		expectWithin(t, "cycles", got.Cycles, want.Cycles, 0.05)
 		expectWithin(t, "l2_accesses", got.L2Accesses, want.L2Accesses, 0.05)
+		expectWithin(t, "l2_misses", got.L2Misses, want.L2Misses, 0.1)
 		if !got.Estimated || want.Estimated || got.SASS != want.SASS || got.Launches != want.Launches ||
 			want.Cycles < got.Interval[0] || want.Cycles > got.Interval[1] {
 			t.Errorf("got %+v, want %+v", got, want)
@@ -50,6 +51,13 @@ func TestSamplingEstimatesTheFullRun(t *testing.T) {
 			t.Errorf("the profile has %d of %d instructions", counted, want.SASS)
 		}
 	}
+}
+
+func TestSamplingRefusesALimit(t *testing.T) {
+	t.Parallel()
+	app := nvcc.Compile(t, 80, "timing/iterations.cu")
+	cli.Run(t.TempDir(), "run", "-sample", "-set", "gpgpu_max_insn=5000", app, "60", "1").
+		Failed(t, 1, "ends at a limit")
 }
 
 func TestSkippedLaunchesWarmTheCaches(t *testing.T) {

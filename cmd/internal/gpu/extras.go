@@ -21,7 +21,7 @@ const (
 	repliesOption         = "ptxplus_replies_in_cycle"
 )
 
-func extraFields(extras *wire.Machine) map[string]*uint32 {
+func extraFields(extras *wire.Extras) map[string]*uint32 {
 	return map[string]*uint32{
 		blocksOption:          &extras.BlocksInCycle,
 		fetchLatencyOption:    &extras.FetchLatency,
@@ -38,7 +38,7 @@ func extraFields(extras *wire.Machine) map[string]*uint32 {
 func isExtraOption(name string) bool { return strings.HasPrefix(name, extraPrefix) }
 
 // Extras reads those options. One that is absent is 0, which leaves the simulator as it is.
-func (c *Configuration) Extras() (extras wire.Machine, err error) {
+func (c *Configuration) Extras() (extras wire.Extras, err error) {
 	const largest = 10000
 	fields := extraFields(&extras)
 	for _, option := range c.options {

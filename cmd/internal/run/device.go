@@ -49,7 +49,7 @@ func (p *process) open(ctx context.Context, question *wire.OpenDevice) (wire.Set
 	}
 	p.clockKHz = settings.GPU.ClockKHz
 	p.sampler = sample.New(settings.GPU)
-	if settings.Machine, err = p.configuration.Extras(); err != nil {
+	if settings.Extras, err = p.configuration.Extras(); err != nil {
 		return settings, err
 	}
 	if r.needsSimulator() {

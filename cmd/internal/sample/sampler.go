@@ -35,7 +35,7 @@ type Launch struct {
 type representative struct {
 	estimate
 	outline
-	requests float64
+	accesses accesses
 	// cost is the instructions that were timed. doubt is those of the launches for which it has stood since, each
 	// weighted by its gap. Once the doubt exceeds the cost, timing another is worth its while.
 	cost, doubt float64
@@ -112,7 +112,8 @@ func (s *Sampler) Profiled(profile *wire.LaunchProfile) wire.Plan {
 
 // keep drops the order of a launch's stretches, which is of no more use.
 func (s *Sampler) keep(r record) {
-	r.Stretches = []wire.Stretch{{Requests: int64(r.requests())}}
+	all := r.accesses()
+	r.Stretches = []wire.Stretch{{Requests: int64(all.requests), ColdSectors: int64(all.coldSectors)}}
 	s.records = append(s.records, r)
 }
 
@@ -123,6 +124,9 @@ func (s *Sampler) Reached(checkpoint *wire.Checkpoint) (wire.Plan, error) {
 		return wire.Plan{}, errors.New("a checkpoint came for no launch")
 	}
 	latest := checkpoint.Figures
+	if latest.Timing.CutShort {
+		return wire.Plan{}, errors.New("-sample cannot estimate a run that ends at a limit, such as gpgpu_max_insn")
+	}
 	r.checkpoints = append(r.checkpoints, latest)
 	e, isEnough := estimate{LaunchFigures: timedLike(r.Figures, latest)}, checkpoint.Ended
 	if !isEnough && r.isRunaway(latest) {
@@ -140,7 +144,7 @@ func (s *Sampler) Reached(checkpoint *wire.Checkpoint) (wire.Plan, error) {
 	added := &representative{
 		estimate: e,
 		outline:  done.outline,
-		requests: r.requests(),
+		accesses: r.accesses(),
 		cost:     float64(latest.WarpInstructions),
 	}
 	if near := s.nearest(done); len(near) > 0 && gap(near[0].outline, done.outline) <= farthest {

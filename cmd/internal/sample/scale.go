@@ -83,8 +83,10 @@ func resized(l launch, to representative) wire.LaunchFigures {
 	whole := timedLike(l.Figures, to.LaunchFigures)
 	t := &whole.Timing
 	threads := ratio(float64(whole.SASSInstructions), float64(to.SASSInstructions))
-	requests := ratio(l.requests(), to.requests)
+	own := l.accesses()
+	requests := ratio(own.requests, to.accesses.requests)
 	scale(trafficCounts(&t.Traffic), requests)
+	addMisses(&t.Traffic, int64(own.coldSectors-requests*to.accesses.coldSectors))
 	scale(stallCounts(&t.Stalls), ratio(l.instructions(), float64(to.WarpInstructions)))
 	t.SimulatorInstructions = times(t.SimulatorInstructions, threads)
 	for i := range t.Counters {
@@ -93,9 +95,25 @@ func resized(l launch, to representative) wire.LaunchFigures {
 	return whole
 }
 
-func (l launch) requests() (sectors float64) {
-	for _, stretch := range l.Stretches {
-		sectors += float64(stretch.Requests)
+// addMisses turns so many of L2's hits into misses, or the other way round. DRAM's reads follow.
+func addMisses(t *wire.Traffic, more int64) {
+	misses := min(max(t.L2Misses+more, 0), t.L2Accesses)
+	reads := t.DRAMReads + misses - t.L2Misses
+	if misses < t.L2Misses {
+		// Not every miss reads: that of a write does not.
+		reads = times(t.DRAMReads, float64(misses)/float64(t.L2Misses))
 	}
-	return sectors
+	t.DRAMBytes += (reads - t.DRAMReads) * sectorBytes
+	t.L2Misses, t.DRAMReads = misses, reads
+}
+
+// accesses are the sectors that a launch asks for, and those of them that L2 seems to lack.
+type accesses struct{ requests, coldSectors float64 }
+
+func (l launch) accesses() (all accesses) {
+	for _, stretch := range l.Stretches {
+		all.requests += float64(stretch.Requests)
+		all.coldSectors += float64(stretch.ColdSectors)
+	}
+	return all
 }

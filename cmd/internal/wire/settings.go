@@ -27,13 +27,13 @@ type Settings struct {
 	ConfigurationDirectory string
 	FilesDirectory         string
 	// Logged tells that the user keeps what the simulator prints.
-	Logged  bool
-	Stock   Stock
-	Machine Machine
+	Logged bool
+	Stock  Stock
+	Extras Extras
 }
 
-// Machine is what the simulator's options cannot say of a GPU. With zeros the simulator stays as it is.
-type Machine struct {
+// Extras are what the simulator's options cannot say of a GPU. With zeros the simulator stays as it is.
+type Extras struct {
 	// BlocksInCycle is the most blocks that the whole GPU starts in a cycle.
 	BlocksInCycle uint32
 	// FetchLatency is what a multiprocessor waits for the first use of a line of code or of constants.

@@ -47,6 +47,7 @@ void History::add(const Footprint& footprint) {
       if (!mayBeCached(line, position)) line = {};
       line.touched |= now.touched;
       line.written |= now.written;
+      line.words |= now.words;
       line.readers = now.written != 0 ? 0 : line.readers | now.readers;
       line.position = position;
     }
@@ -69,6 +70,7 @@ void History::add(Range copied) {
     const uint8_t bit = 1U << sector % kSectorsInLine;
     line.touched |= bit;
     line.written &= ~bit;
+    line.words |= kWholeSector << sector % kSectorsInLine * kWordsInSector;
     line.readers = 0;
     if (startsLine) line.position = ++position_;
   }

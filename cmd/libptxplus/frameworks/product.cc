@@ -1,5 +1,6 @@
 #include "frameworks/product.h"
 
+#include <cmath>
 #include <cstring>
 
 #include "arithmetic/format.h"
@@ -78,8 +79,9 @@ int multiply(const Product& p) {
   if (std::min({p.m, p.n, p.k, p.batch}) < 0 || p.alpha == nullptr || p.beta == nullptr) return invalidValue;
   if (p.m == 0 || p.n == 0 || p.batch == 0) return success;
   // In doubles, so that the count cannot overflow.
-  const auto tiles = [](int64_t size, int64_t side) { return static_cast<double>((size + side - 1) / side); };
-  const double blocks = tiles(p.m, kWarp * wire::kStandInRows) * tiles(p.n, wire::kStandInColumns) * tiles(p.batch, 1);
+  const auto tiles = [](int64_t size, double side) { return std::ceil(static_cast<double>(size) / side); };
+  const double blocks =
+      tiles(p.m, double{kWarp} * wire::kStandInRows) * tiles(p.n, wire::kStandInColumns) * tiles(p.batch, 1);
   if (blocks > INT32_MAX || std::max({p.m, p.n, p.k}) > INT32_MAX) return refuse("so large a product in cuBLAS");
 
   std::array<Matrix, 5> matrices = {p.a, p.b, p.c, p.d, p.bias};

@@ -12,7 +12,7 @@ void Footprint::beginTurn(uint64_t launchInstructions, uint64_t ownInstructions,
   reader_ = 1U << multiprocessor % 2;
 }
 
-void Footprint::touch(uint64_t sector, bool writes, Tick now) {
+Footprint::Line& Footprint::touch(uint64_t sector, bool writes, Tick now) {
   constexpr unsigned kSectorsInLine = kLineBytes / kSectorBytes;
   const uint64_t number = sector / kSectorsInLine / kLinesInPage;
   auto& [recentNumber, page] = recent_[number % recent_.size()];
@@ -27,11 +27,13 @@ void Footprint::touch(uint64_t sector, bool writes, Tick now) {
   line.touched |= bit;
   if (!writes) {
     line.readers |= reader_;
-    return;
+    line.words |= kWholeSector << sector % kSectorsInLine * kWordsInSector;
+    return line;
   }
   line.written |= bit;
   if (snapshot_ != nullptr && !page->isSaved) snapshot_->save(number);
   page->isSaved = true;
+  return line;
 }
 
 void Footprint::absorb(Footprint& other) {
@@ -47,6 +49,7 @@ void Footprint::absorb(Footprint& other) {
       ours.last = std::max(ours.last, theirs.last);
       ours.touched |= theirs.touched;
       ours.written |= theirs.written;
+      ours.words |= theirs.words;
       ours.readers |= theirs.readers;
     }
   }

@@ -12,6 +12,8 @@ namespace ptxplus {
 
 constexpr unsigned kSectorBytes = 32;
 constexpr unsigned kLineBytes = 128;
+constexpr unsigned kWordsInSector = kSectorBytes / 4;
+constexpr uint32_t kWholeSector = (1U << kWordsInSector) - 1;
 constexpr unsigned kLinesInPage = Snapshot::kPageBytes / kLineBytes;
 
 // The use of a line. The first two have a bit for each sector.
@@ -20,6 +22,8 @@ struct LineUse {
   uint8_t written = 0;
   // A bit for the even multiprocessors and one for the odd, if they have read it since it was written.
   uint8_t readers = 0;
+  // A bit for each word that L2 has. A read brings in a whole sector, but a write only what it covers.
+  uint32_t words = 0;
 };
 
 // Each of the host's threads keeps its own.
@@ -44,18 +48,23 @@ class Footprint {
   // A block begins its turn. On a GPU the round's `turns` would run side by side, so each instruction of this block
   // advances the launch by that many.
   void beginTurn(uint64_t launchInstructions, uint64_t ownInstructions, uint64_t turns, unsigned multiprocessor);
-  // One access of a warp. `addressOf` gives each lane's address.
+  // One access of a warp, of at most a sector in each lane. `addressOf` gives each lane's address.
   template <class Lanes, class AddressOf>
-  void note(uint64_t ownInstructions, bool writes, Lanes lanes, AddressOf addressOf) {
+  void note(uint64_t ownInstructions, bool writes, unsigned bytes, Lanes lanes, AddressOf addressOf) {
     const Tick now = (origin_ + ownInstructions * turns_) / kTickInstructions;
     if (now >= requests.size()) requests.resize(now + 1);
+    const uint32_t accessWords = (1U << (bytes + 3) / 4) - 1;
     uint64_t previous = 0;
+    Line* line = nullptr;
     for (const unsigned lane : lanes) {
-      const uint64_t sector = addressOf(lane) / kSectorBytes;
-      if (sector == previous) continue;
-      previous = sector;
-      ++requests[now];
-      touch(sector, writes, now);
+      const uint64_t address = addressOf(lane);
+      const uint64_t sector = address / kSectorBytes;
+      if (line == nullptr || sector != previous) {
+        previous = sector;
+        ++requests[now];
+        line = &touch(sector, writes, now);
+      }
+      if (writes) line->words |= accessWords << address % kLineBytes / 4;
     }
   }
   // Takes in another thread's.
@@ -70,7 +79,7 @@ class Footprint {
   bool polls = false;
 
  private:
-  void touch(uint64_t sector, bool writes, Tick now);
+  Line& touch(uint64_t sector, bool writes, Tick now);
 
   Snapshot* snapshot_;
   uint64_t origin_ = 0;

@@ -174,7 +174,8 @@ Range hostPiece(Warp& warp, wire::Access access, unsigned lane, Range range) {
   const uint64_t end = std::min(range.start + range.size, window.range.start + window.range.size);
   if (Footprint* footprint = warp.executor->footprint.get()) {
     for (uint64_t sector = range.start - range.start % kSectorBytes; sector < end; sector += kSectorBytes) {
-      footprint->note(warp.executor->instructions, writes(access), LanesOf{1}, [sector](unsigned) { return sector; });
+      footprint->note(warp.executor->instructions, writes(access), kSectorBytes, LanesOf{1},
+                      [sector](unsigned) { return sector; });
     }
   }
   return {window.host + range.start - window.origin, end - range.start};

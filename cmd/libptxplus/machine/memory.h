@@ -94,7 +94,7 @@ void record(Warp& warp, const wire::Access& access, Space space, Mask lanes, Add
             bool isRemote = false) {
   Footprint* footprint = warp.executor->footprint.get();
   if (footprint != nullptr && space == Space::global) {
-    footprint->note(warp.executor->instructions, writes(access), LanesOf{lanes}, addressOf);
+    footprint->note(warp.executor->instructions, writes(access), access.bytes, LanesOf{lanes}, addressOf);
     footprint->polls = footprint->polls || (access.ordered && !writes(access));
   }
   if (warp.issue == nullptr) return;

@@ -1227,8 +1227,8 @@ struct Stock {
   template <class Visit> void fields(Visit& visit) { visit(everything, pipelines, kernelSearch, cores, crossbar, dram); }
 };
 
-struct Machine {
-  static constexpr const char* kName = "Machine";
+struct Extras {
+  static constexpr const char* kName = "Extras";
   uint32_t blocksInCycle{};
   uint32_t fetchLatency{};
   uint32_t hashChannels{};
@@ -1259,8 +1259,8 @@ struct Settings {
   std::string filesDirectory{};
   bool logged{};
   Stock stock{};
-  Machine machine{};
-  template <class Visit> void fields(Visit& visit) { visit(gpu, cores, functional, ptx, scoreboard, cold, sampled, selective, counted, profile, traceDirectory, bridge, configurationDirectory, filesDirectory, logged, stock, machine); }
+  Extras extras{};
+  template <class Visit> void fields(Visit& visit) { visit(gpu, cores, functional, ptx, scoreboard, cold, sampled, selective, counted, profile, traceDirectory, bridge, configurationDirectory, filesDirectory, logged, stock, extras); }
 };
 
 }  // namespace ptxplus::wire

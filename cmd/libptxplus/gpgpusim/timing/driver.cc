@@ -74,21 +74,21 @@ class Driver : public TimedScheduler {
 Driver::Driver(Host& host, TimingMode mode, const wire::Settings& settings) : cold_(settings.cold), decoder_(mode) {
   const wire::Stock& stock = settings.stock;
   timing::connectMeters(launches_);
-  if (settings.machine.hashChannels != 0) timing::hashChannels();
-  timing::connectSlices(settings.machine);
-  timing::takeRepliesInCycle(settings.machine.repliesInCycle);
+  if (settings.extras.hashChannels != 0) timing::hashChannels();
+  timing::connectSlices(settings.extras);
+  timing::takeRepliesInCycle(settings.extras.repliesInCycle);
   timing::connectPowerMeter();
-  timing::connectPlacement(launches_, settings.machine.blocksInCycle);
+  timing::connectPlacement(launches_, settings.extras.blocksInCycle);
   timing::connectCounters(launches_);
   if (mode == TimingMode::ptx) return;
   for (shader_core_ctx* core : simulatorCores_) {
-    cores_.emplace_back(*core, decoder_, !stock.everything, settings.machine.fetchLatency);
+    cores_.emplace_back(*core, decoder_, !stock.everything, settings.extras.fetchLatency);
   }
   timing::preparePipelines(stock.pipelines);
   timing::connectBlocks(cores_, launches_);
   timing::connectCores(cores_);
   timing::connectInspection(host, cores_, decoder_);
-  if (settings.machine.everyCycle == 0) takeShortcuts(settings);
+  if (settings.extras.everyCycle == 0) takeShortcuts(settings);
 }
 
 void Driver::takeShortcuts(const wire::Settings& settings) {

@@ -5,6 +5,7 @@
 #include "gpgpusim/timing/channels.h"
 #include "gpgpusim/timing/halves.h"
 #include "gpgpusim/timing/launch.h"
+#include "gpgpusim/timing/slices.h"
 #include "src/gpgpu-sim/l2cache.h"
 
 namespace ptxplus::timing {
@@ -27,12 +28,27 @@ cache_block_t* insert(uint64_t sector) {
   return line;
 }
 
-void makeDirty(uint64_t sector, cache_block_t& line) {
+// L2 has to fetch the rest of a sector that lacks some words before it can answer a read.
+void makeDirty(uint64_t sector, uint32_t words, cache_block_t& line) {
   if (!line.is_modified_line()) {
     gpu().m_memory_sub_partition[placeOf(sector).sub_partition]->m_L2cache->m_tag_array->inc_dirty();
   }
   line.set_status(MODIFIED, sectorOf(sector));
-  line.set_byte_mask(mem_access_byte_mask_t(UINT32_MAX) << sector % MAX_MEMORY_ACCESS_SIZE);
+  mem_access_byte_mask_t bytes;
+  for (unsigned i = 0; i < SECTOR_SIZE; ++i) bytes[i] = (words >> i / 4 & 1) != 0;
+  line.set_byte_mask(bytes << sector % MAX_MEMORY_ACCESS_SIZE);
+  line.set_m_readable(words == kWholeSector, sectorOf(sector));
+}
+
+// The sectors that were touched, and those that came with the ones that were read.
+unsigned fetchedSectors(const WarmLine& line) {
+  const unsigned inFetch = std::max(l2FetchBytes() / SECTOR_SIZE, 1U);
+  unsigned sectors = line.touched;
+  for (unsigned first = 0; first < SECTOR_CHUNCK_SIZE; first += inFetch) {
+    const unsigned together = ((1U << inFetch) - 1) << first;
+    if ((line.touched & ~line.written & together) != 0) sectors |= together;
+  }
+  return sectors;
 }
 
 }  // namespace
@@ -52,12 +68,13 @@ void warmL2(const std::vector<WarmLine>& lines) {
   const l2_cache_config& config = gpu().m_memory_config->m_L2_config;
   if (config.disabled()) return;
   for (const WarmLine& warm : lines) {
+    const unsigned sectors = fetchedSectors(warm);
     for (unsigned i = 0; i < SECTOR_CHUNCK_SIZE; ++i) {
-      if ((warm.touched >> i & 1) == 0) continue;
+      if ((sectors >> i & 1) == 0) continue;
       const uint64_t sector = warm.address + uint64_t{i} * SECTOR_SIZE;
       cache_block_t* line = insert(sector);
       const bool isDirty = (warm.written >> i & 1) != 0 && config.m_write_policy == WRITE_BACK;
-      if (line != nullptr && isDirty) makeDirty(sector, *line);
+      if (line != nullptr && isDirty) makeDirty(sector, warm.words >> i * kWordsInSector & kWholeSector, *line);
     }
     warmFarCopy(warm);
   }

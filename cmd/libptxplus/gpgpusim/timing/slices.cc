@@ -13,7 +13,7 @@ namespace ptxplus::timing {
 namespace slices {
 namespace {
 
-wire::Machine options;
+wire::Extras options;
 
 struct Slice {
   // Requests on their way in, by the cycle in which they arrive.
@@ -117,7 +117,7 @@ bool canPrefetch() {
 }  // namespace
 }  // namespace slices
 
-void connectSlices(const wire::Machine& given) {
+void connectSlices(const wire::Extras& given) {
   using namespace slices;
   const memory_config& config = *gpu().m_memory_config;
   options = given;
@@ -134,6 +134,8 @@ void connectSlices(const wire::Machine& given) {
   all.resize(config.m_n_mem_sub_partition);
   simulatorEnter = redirect("_ZN20memory_sub_partition4pushEP9mem_fetchy", &enter);
 }
+
+unsigned l2FetchBytes() { return slices::options.fetchBytes; }
 
 bool slicesAreIdle() { return slices::heldRequests == 0; }
 

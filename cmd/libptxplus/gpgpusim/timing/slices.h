@@ -6,7 +6,10 @@
 
 namespace ptxplus::timing {
 
-void connectSlices(const wire::Machine& given);
+void connectSlices(const wire::Extras& given);
+
+// How much L2 reads for a miss, or 0 for just its sector.
+unsigned l2FetchBytes();
 
 // Whether no request is held on its way into a slice.
 bool slicesAreIdle();

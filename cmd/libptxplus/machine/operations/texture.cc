@@ -193,7 +193,7 @@ void readTexture(Execution e) {
       access.addresses[lane] = address;
     }
     if (Footprint* footprint = e.warp.executor->footprint.get()) {
-      footprint->note(e.warp.executor->instructions, false, LanesOf{1}, [address](unsigned) { return address; });
+      footprint->note(e.warp.executor->instructions, false, bytes, LanesOf{1}, [address](unsigned) { return address; });
     }
     return locate(e.warp, Space::global, lane, address, bytes);
   };
