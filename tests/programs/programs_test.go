@@ -57,6 +57,16 @@ func TestPrograms(t *testing.T) {
 	}
 }
 
+func TestGridConstants(t *testing.T) {
+	fromVolta := slices.DeleteFunc(nvcc.Architectures(), func(arch int) bool { return arch < 70 })
+	nvcc.EachArchitecture(t, fromVolta, func(t *testing.T, arch int) {
+		for _, build := range []string{"-O2", "-G"} {
+			app := nvcc.Compile(t, arch, build, "grid_constants.cu")
+			running.InBothModes(t, func(t *testing.T, mode string) { running.Passes(t, mode, app) })
+		}
+	})
+}
+
 func TestSeveralSourceFiles(t *testing.T) {
 	nvcc.EachArchitecture(t, nvcc.Architectures(), func(t *testing.T, arch int) {
 		for _, flags := range []string{"-O2", "-G", "-G -rdc=true"} {

@@ -32,6 +32,8 @@ func (m *Module) driverValues() map[string]wire.DriverWord {
 		"reserved_smem_offset": {Value: wire.DriverValueReservedSharedStart, Addend: scratchOffset},
 		"grid_workspace":       {Value: wire.DriverValueGridWorkspace},
 		"bank0":                {Value: wire.DriverValueBank0},
+		"bank0_size":           {Value: wire.DriverValueBank0Size},
+		"bank0_end":            {Value: wire.DriverValueBank0End},
 		"bank3":                {Value: wire.DriverValueBank3},
 		"parameters":           {Value: wire.DriverValueParameters},
 		"is_explicit_cluster":  {Value: wire.DriverValueIsExplicitCluster},

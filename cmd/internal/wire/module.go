@@ -62,6 +62,8 @@ const (
 	DriverValueReservedSharedStart
 	DriverValueGridWorkspace
 	DriverValueBank0
+	DriverValueBank0Size
+	DriverValueBank0End
 	DriverValueBank3
 	DriverValueParameters
 	DriverValueIsExplicitCluster

@@ -110,6 +110,10 @@ uint64_t Grid::driverValue(const wire::DriverWord& word) const {
       return launch.gridWorkspace;
     case Value::bank0:
       return bank(0).start;
+    case Value::bank0Size:
+      return bank(0).size;
+    case Value::bank0End:
+      return bank(0).start + bank(0).size;
     case Value::bank3:
       return bank(3).start;
     case Value::parameters:
@@ -135,7 +139,8 @@ void Grid::raise(Fault fault) {
 
 // Bank 0 has an address that no memory of the host's can have, and that is the same in every run.
 Range Grid::bank(unsigned index) const {
-  constexpr uint64_t kBank0Address = uint64_t{1} << 50;
+  // It lies below all device memory, because with -G, ptxas 12.8 checks only half of an address against its start.
+  constexpr uint64_t kBank0Address = uint64_t{1} << 40;
   return index == 0 ? Range{kBank0Address, bank0_.size()} : kernel.bankRanges[index];
 }
 

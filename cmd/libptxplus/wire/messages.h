@@ -539,6 +539,8 @@ enum class DriverValue : uint8_t {
   reservedSharedStart,
   gridWorkspace,
   bank0,
+  bank0Size,
+  bank0End,
   bank3,
   parameters,
   isExplicitCluster,

@@ -63,7 +63,9 @@ func bulkCopyRules() []rule {
 // uniformRun returns consecutive registers, counting first from the one that an operand such as [UR8] names.
 func (c *context) uniformRun(name string, first, words int) value {
 	o := c.arg(name)
-	if o.Offset.File != instlist.Uniform || o.Reg.File != instlist.NoFile || o.Imm != 0 || o.Offset.Hardwired() {
+	// A prefetch of one coordinate reads a single word, so it may name URZ.
+	isRunOfZeros := o.Offset.Hardwired() && first+words > 1
+	if o.Offset.File != instlist.Uniform || o.Reg.File != instlist.NoFile || o.Imm != 0 || isRunOfZeros {
 		c.refusef("expected one uniform register in the brackets")
 		return zero
 	}

@@ -10,7 +10,7 @@ func moveRules() []rule {
 			unit:     integerUnit, ptxplus: "mov", lower: func(c *context) { c.move(c.out("d"), c.get("a")) },
 		},
 		{
-			ops: "R2UR", from: 75, mods: mods{flag("OR")},
+			ops: "R2UR", from: 75, mods: mods{flag("OR"), flag("BROADCAST")},
 			operands: roles{dstPredicate("differ").optional(), dst("d"), src("a").only(register)},
 			unit:     uniformUnit, ptxplus: "mov from the first active lane", lower: moveToUniform,
 		},

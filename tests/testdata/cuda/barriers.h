@@ -49,16 +49,3 @@ cudaError_t launchClusters(void (*kernel)(Parameters...), dim3 grid, dim3 cluste
   const cudaLaunchConfig_t config = {grid, threads, 0, nullptr, &shape, 1};
   return cudaLaunchKernelEx(&config, kernel, arguments...);
 }
-
-inline std::vector<u32> randomWords(size_t count) {
-  std::vector<u32> words(count);
-  for (u32& word : words) word = nextRandom();
-  return words;
-}
-
-template <class T>
-int expectAll(const char* what, const std::vector<T>& got, const std::vector<T>& want) {
-  int mismatches = 0;
-  for (size_t i = 0; i < want.size(); i++) mismatches += expect(what, i, got[i], want[i]);
-  return mismatches;
-}

@@ -168,6 +168,19 @@ int expect(const char* what, int index, T got, T want) {
   return 1;
 }
 
+inline std::vector<u32> randomWords(size_t count) {
+  std::vector<u32> words(count);
+  for (u32& word : words) word = nextRandom();
+  return words;
+}
+
+template <class T>
+int expectAll(const char* what, const std::vector<T>& got, const std::vector<T>& want) {
+  int mismatches = 0;
+  for (size_t i = 0; i < want.size(); i++) mismatches += expect(what, i, got[i], want[i]);
+  return mismatches;
+}
+
 // With arguments, only the cases of those names run.
 int main(int argc, char** argv) {
   int ran = 0, failed = 0;
