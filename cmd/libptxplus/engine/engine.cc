@@ -91,7 +91,11 @@ class Engine : public Device {
   void uploaded(Range range) override { runner_->uploaded(range); }
 
   uint64_t cycles() override {
-    return settings_.sampled ? estimatedCycles_ : runner_->cycles() + (timed_ ? timed_->cycles() : 0);
+    if (settings_.sampled) return estimatedCycles_;
+    if (settings_.ptx) return runner_->cycles();
+    // Autotuners repeat a launch until events show some 0.1 s, so untimed work had better seem slow.
+    constexpr uint64_t kUntimedSlowdown = 16;
+    return kUntimedSlowdown * runner_->cycles() + (timed_ ? timed_->cycles() : 0);
   }
 
  private:
