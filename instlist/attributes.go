@@ -61,6 +61,9 @@ func (m *merger) apply(k *Kernel, name string, values []int64) (ok bool) {
 			return false
 		}
 		k.MaxThreads = int(values[0] * values[1] * values[2])
+		if name == "EIATTR_REQNTID" {
+			k.Block = [3]int{int(values[0]), int(values[1]), int(values[2])}
+		}
 	case "EIATTR_CTA_PER_CLUSTER":
 		if len(values) != 3 || slices.Min(values) < 1 || slices.Max(values) > math.MaxUint16 {
 			return false

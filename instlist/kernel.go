@@ -25,6 +25,8 @@ type Kernel struct {
 	Regs, SharedSize, LocalSize int
 	// MaxThreads is the largest block that __launch_bounds__ allows, or 0.
 	MaxThreads int
+	// Block is the only shape of block that the kernel allows (PTX's .reqntid), or zeros.
+	Block [3]int
 	// Cluster is the shape that __cluster_dims__ gives, and MaxClusterBlocks the bound of __launch_bounds__. Either
 	// may be 0. NeedsCluster tells that a launch without a shape of clusters is an error.
 	Cluster          [3]int

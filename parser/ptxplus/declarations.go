@@ -165,8 +165,9 @@ func (p *parser) entry(name lexer.Token, address uint64) {
 		NeedsCluster:  p.takeOrZero("needs_cluster", 1) != 0,
 		Banks:         map[uint32]int{},
 	}
-	for axis, key := range []string{"cluster_x", "cluster_y", "cluster_z"} {
-		p.current.Entry.Cluster[axis] = uint32(p.takeOrZero(key, math.MaxUint16))
+	for axis, name := range []string{"x", "y", "z"} {
+		p.current.Entry.Block[axis] = uint32(p.takeOrZero("block_"+name, math.MaxUint32))
+		p.current.Entry.Cluster[axis] = uint32(p.takeOrZero("cluster_"+name, math.MaxUint16))
 	}
 }
 

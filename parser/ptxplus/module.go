@@ -100,6 +100,8 @@ type Entry struct {
 	SharedBase uint32
 	// ParameterBase is where the parameters start in bank 0.
 	ParameterBase uint32
+	// Block is the only shape of block that the kernel allows, or zeros.
+	Block [3]uint32
 	// Cluster is the shape that the kernel asks for, and MaxCluster the most blocks that it allows in one, or 0.
 	Cluster      [3]uint32
 	MaxCluster   uint32

@@ -241,3 +241,11 @@ func TestShapeOfClustersIsKept(t *testing.T) {
 	output := asm.Module{Arch: 90, Kernels: []asm.Kernel{kernel}}.Texts().Converted(t)
 	expect.Contains(t, output, " cluster_x=2 cluster_y=1 cluster_z=4\n")
 }
+
+// Such a kernel may have its block's shape compiled in, so another shape would give wrong results.
+func TestRequiredShapeOfBlocksIsKept(t *testing.T) {
+	info := handwritten.OnePointer(90) + "Attribute: EIATTR_REQNTID\nValue: 0x20 0x4 0x1\n"
+	kernel := asm.Kernel{Name: "k", Code: "EXIT", Info: info}
+	output := asm.Module{Arch: 90, Kernels: []asm.Kernel{kernel}}.Texts().Converted(t)
+	expect.Contains(t, output, " block_x=32 block_y=4 block_z=1\n")
+}

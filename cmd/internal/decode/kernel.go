@@ -60,6 +60,7 @@ func (k *Kernel) Table() wire.Kernel {
 		LocalBytes:    entry.Local,
 		ConstantBytes: uint32(k.bankBytes(variableBank)),
 		MaxThreads:    entry.MaxThreads,
+		Block:         entry.Block,
 		Cluster:       entry.Cluster,
 		MaxCluster:    entry.MaxCluster,
 		NeedsCluster:  entry.NeedsCluster,

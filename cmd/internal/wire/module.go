@@ -170,6 +170,8 @@ type Kernel struct {
 	ConstantBytes uint32
 	// MaxThreads is from __launch_bounds__, or 0.
 	MaxThreads uint32
+	// Block is the only shape of block that the kernel allows, or zeros.
+	Block [3]uint32
 	// Cluster is from __cluster_dims__, and MaxCluster from __launch_bounds__, or they are 0. With NeedsCluster, a
 	// launch without a shape of clusters is an error.
 	Cluster      [3]uint32

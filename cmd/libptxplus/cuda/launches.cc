@@ -169,6 +169,8 @@ KernelCall makeKernelCall(const cudaKernelNodeParams& request, const LaunchAttri
   const uint64_t threads = launch.block.count();
   require(threads <= occupancy::maxBlockThreads(context.properties), cudaErrorInvalidConfiguration);
   require(kernel.maxThreads == 0 || threads <= kernel.maxThreads, cudaErrorInvalidConfiguration);
+  const std::array<uint32_t, 3> block = {launch.block.x, launch.block.y, launch.block.z};
+  require(kernel.block[0] == 0 || block == kernel.block, cudaErrorInvalidConfiguration);
   require(request.sharedMemBytes <= dynamicSharedLimit(function));
   launch.dynamicSharedBytes = request.sharedMemBytes;
   setAttributes(call, attributes);

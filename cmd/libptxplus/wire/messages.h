@@ -1151,12 +1151,13 @@ struct Kernel {
   uint32_t localBytes{};
   uint32_t constantBytes{};
   uint32_t maxThreads{};
+  std::array<uint32_t, 3> block{};
   std::array<uint32_t, 3> cluster{};
   uint32_t maxCluster{};
   bool needsCluster{};
   bool isStandIn{};
   uint32_t traceVersion{};
-  template <class Visit> void fields(Visit& visit) { visit(id, name, refusal, arch, virtualArch, address, parameters, parameterBase, bank0Bytes, banks, registers, sharedBytes, sharedBase, localBytes, constantBytes, maxThreads, cluster, maxCluster, needsCluster, isStandIn, traceVersion); }
+  template <class Visit> void fields(Visit& visit) { visit(id, name, refusal, arch, virtualArch, address, parameters, parameterBase, bank0Bytes, banks, registers, sharedBytes, sharedBase, localBytes, constantBytes, maxThreads, block, cluster, maxCluster, needsCluster, isStandIn, traceVersion); }
 };
 
 struct Stretch {

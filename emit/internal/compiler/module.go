@@ -158,6 +158,9 @@ func (m *Module) appendEntry(out []byte, f *Function) []byte {
 	out = fmt.Appendf(out, " %#x registers=%d shared=%d shared_base=%d local=%d max_threads=%d parameter_base=%#x",
 		f.address, k.Regs, max(k.SharedSize-m.descriptor.SharedBase, 0), m.descriptor.SharedBase, k.LocalSize,
 		k.MaxThreads, m.paramBase(k))
+	if k.Block != [3]int{} {
+		out = fmt.Appendf(out, " block_x=%d block_y=%d block_z=%d", k.Block[0], k.Block[1], k.Block[2])
+	}
 	if k.Cluster != [3]int{} {
 		out = fmt.Appendf(out, " cluster_x=%d cluster_y=%d cluster_z=%d", k.Cluster[0], k.Cluster[1], k.Cluster[2])
 	}

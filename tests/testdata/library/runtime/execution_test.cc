@@ -15,6 +15,11 @@ static Ints startCycles() {
   return cycles;
 }
 
+TEST(requiredShapeOfBlocksRuns) {
+  OK(cudaLaunchKernel(&fake::shaped, 1, {32, 2}, nullptr, 0, nullptr));
+  EQUAL(startCycles().size(), 1U);
+}
+
 TEST(impossibleLaunchesDoNotRun) {
   const auto launch = [](const void* kernel, dim3 grid, dim3 block, size_t shared = 0) {
     return cudaLaunchKernel(kernel, grid, block, nullptr, shared, nullptr);
@@ -24,6 +29,8 @@ TEST(impossibleLaunchesDoNotRun) {
   EQUAL(launch(&fake::heavy, 1, {1, 1, 65}), cudaErrorInvalidConfiguration);
   EQUAL(launch(&fake::heavy, 1, {33, 32}), cudaErrorInvalidConfiguration);
   EQUAL(launch(&fake::bounded, 1, 65), cudaErrorInvalidConfiguration);
+  EQUAL(launch(&fake::shaped, 1, 32), cudaErrorInvalidConfiguration);
+  EQUAL(launch(&fake::shaped, 1, 64), cudaErrorInvalidConfiguration);
   EQUAL(launch(&fake::heavy, 1, 513), cudaErrorLaunchOutOfResources);
   INVALID(launch(&fake::heavy, 1, 1, (44 << 10) + 1));
   INVALID(launch(&fake::heavy, 1, 1, 1ULL << 32));

@@ -45,7 +45,7 @@ std::vector<std::string> rejections;
 std::vector<std::string> failures;
 
 const char image[] = ".version 8.0";
-char append, act, spin, heavy, bounded, paired, clustered, refused, absent;
+char append, act, spin, heavy, bounded, shaped, paired, clustered, refused, absent;
 int counter;
 int table[16];
 int* managed;
@@ -53,8 +53,8 @@ int* managed;
 static void** registerModule() {
   void** module = __cudaRegisterFatBinary(image);
   const std::map<std::string, char*> kernels = {
-      {"append", &append},   {"act", &act},       {"spin", &spin},           {"heavy", &heavy},  {"bounded", &bounded},
-      {"refused", &refused}, {"paired", &paired}, {"clustered", &clustered}, {"absent", &absent}};
+      {"append", &append}, {"act", &act},         {"spin", &spin},     {"heavy", &heavy},         {"bounded", &bounded},
+      {"shaped", &shaped}, {"refused", &refused}, {"paired", &paired}, {"clustered", &clustered}, {"absent", &absent}};
   for (const auto& [name, symbol] : kernels) {
     __cudaRegisterFunction(module, symbol, nullptr, name.c_str(), -1, nullptr, nullptr, nullptr, nullptr, nullptr);
   }
@@ -75,6 +75,7 @@ class FakeModule : public Module {
     add("act").parameters = {{0, 8}};
     add("spin").parameters = {{0, 8}};
     add("bounded").maxThreads = 64;
+    add("shaped").block = {32, 2, 1};
     add("paired").cluster = {2, 1, 1};
     add("clustered").needsCluster = true;
     add("refused").refusal = "no such opcode";

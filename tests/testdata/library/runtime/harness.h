@@ -51,6 +51,7 @@ extern char act;        // (Action* action)
 extern char spin;       // (int* flag): runs until the flag is set
 extern char heavy;      // (): 128 registers and 4096 bytes of shared memory
 extern char bounded;    // (): at most 64 threads
+extern char shaped;     // (): blocks of exactly 32 by 2 threads
 extern char paired;     // (): compiled for clusters of two blocks
 extern char clustered;  // (): the launch has to give its clusters a shape
 extern char refused;
