@@ -38,3 +38,16 @@ func TestMemoryHasItsPublishedLatenciesAndBandwidths(t *testing.T) {
 		})
 	}
 }
+
+// On an A100, an H100 and an RTX 3080, HeCBench's atomicPerf runs just twice as fast on eight lines as on one.
+func TestAKilobyteLiesInTwoSlices(t *testing.T) {
+	t.Parallel()
+	got := measure(t, "timing/hot_spots.cu", 86, "-gpu", "RTX3080", "-set", "gpgpu_kernel_launch_latency=0")
+	expectNear(t, got, map[string]float64{"eight_lines": 2}, 0.15)
+}
+
+func TestTheFirstUseOfAConstantGoesToL2(t *testing.T) {
+	t.Parallel()
+	got := measure(t, "timing/first_uses.cu", 86, "-gpu", "RTX3080")
+	expectNear(t, got, map[string]float64{"constant_miss": 250}, 0.05)
+}

@@ -70,10 +70,12 @@ func (f Facts) l2MHz() float64 {
 // farCycles is what the way to the other half of L2 adds.
 func (f Facts) farCycles() float64 { return max(0, f.L2FarLatency.Value-f.L2Latency.Value) }
 
+// meanL2Cycles is the latency of a hit at a random address. Half of the addresses are in the far half.
+func (f Facts) meanL2Cycles() float64 { return f.L2Latency.Value + f.farCycles()/2 }
+
 // dramQueueCycles is what is left of DRAM's latency beside the caches and the DRAM's own commands.
 func (f Facts) dramQueueCycles() float64 {
-	// Half of the addresses are in the far half.
-	beyondL2 := f.DRAMLatency.Value - f.L2Latency.Value - f.farCycles()/2
+	beyondL2 := f.DRAMLatency.Value - f.meanL2Cycles()
 	// A read at a random address has to open its row.
 	return beyondL2 - (openRowNanoseconds+readNanoseconds)*f.ClockMHz.Value/1000 - dramStages
 }
@@ -150,6 +152,8 @@ func (d *Description) coreOptions() []Option {
 		{"gpgpu_kernel_launch_latency", whole(f.LaunchCycles.Value)},
 		{blocksOption, whole(f.BlocksInCycle.Value)},
 		{fetchLatencyOption, whole(f.FetchLatency.Value)},
+		// A launch finds the caches of constants empty, so its first use of a line goes to L2.
+		{constantLatencyOption, whole(f.meanL2Cycles())},
 		{"gpgpu_l1_latency", whole(f.L1Latency.Value - l1Stages)},
 		{"gpgpu_smem_latency", whole(f.SharedLatency.Value)},
 	}

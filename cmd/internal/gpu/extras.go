@@ -13,6 +13,7 @@ const (
 	extraPrefix           = "ptxplus_"
 	blocksOption          = "ptxplus_blocks_in_cycle"
 	fetchLatencyOption    = "ptxplus_fetch_latency"
+	constantLatencyOption = "ptxplus_constant_latency"
 	hashOption            = "ptxplus_hash_channels"
 	farLatencyOption      = "ptxplus_l2_far_latency"
 	uncachedLatencyOption = "ptxplus_uncached_latency"
@@ -25,6 +26,7 @@ func extraFields(extras *wire.Extras) map[string]*uint32 {
 	return map[string]*uint32{
 		blocksOption:          &extras.BlocksInCycle,
 		fetchLatencyOption:    &extras.FetchLatency,
+		constantLatencyOption: &extras.ConstantLatency,
 		hashOption:            &extras.HashChannels,
 		farLatencyOption:      &extras.FarLatency,
 		uncachedLatencyOption: &extras.UncachedLatency,

@@ -36,6 +36,8 @@ type representative struct {
 	estimate
 	outline
 	accesses accesses
+	// codeMissCycles is what each multiprocessor waited for code, which a kernel's later launches find there.
+	codeMissCycles float64
 	// cost is the instructions that were timed. doubt is those of the launches for which it has stood since, each
 	// weighted by its gap. Once the doubt exceeds the cost, timing another is worth its while.
 	cost, doubt float64
@@ -146,6 +148,8 @@ func (s *Sampler) Reached(checkpoint *wire.Checkpoint) (wire.Plan, error) {
 		outline:  done.outline,
 		accesses: r.accesses(),
 		cost:     float64(latest.WarpInstructions),
+
+		codeMissCycles: float64(latest.Timing.CodeMissCycles) / (done.outline.spread * float64(s.gpu.Multiprocessors)),
 	}
 	if near := s.nearest(done); len(near) > 0 && gap(near[0].outline, done.outline) <= farthest {
 		near[0].cost *= patienceAfter(interpolate(done, near), e)
@@ -176,9 +180,14 @@ func interpolate(r record, near []*representative) estimate {
 	for _, rep := range near {
 		factor := r.outline.demand.total() / rep.demand.total()
 		weight := math.Pow(gap(rep.outline, r.outline)+alike, -2)
-		guesses = append(guesses, float64(rep.Timing.Cycles-rep.Timing.LaunchLatency)*factor)
+		var spared float64
+		if r.HasWarmCode {
+			spared = rep.codeMissCycles
+		}
+		guesses = append(guesses, (float64(rep.Timing.Cycles-rep.Timing.LaunchLatency)-spared)*factor)
 		weights = append(weights, weight)
-		margins += weight * rep.margin * factor
+		// Other warps may have worked while one waited for code, so less may be spared.
+		margins += weight * (rep.margin + spared) * factor
 	}
 	mean, deviation := stat.PopMeanStdDev(guesses, weights)
 	e.Timing.Cycles = e.Timing.LaunchLatency + int64(math.Round(mean))

@@ -18,6 +18,9 @@ type fakeLaunch struct {
 	// coldFrom is the share of the launch after which it reads from DRAM.
 	coldFrom float64
 	polls    bool
+	// codeMisses are the cycles that each multiprocessor waits for code, at the start.
+	codeMisses  int64
+	hasWarmCode bool
 }
 
 func (f fakeLaunch) instructions() int64 { return f.blocks * 8 * f.inWarp }
@@ -27,8 +30,9 @@ func (f fakeLaunch) figuresAt(instructions int64) wire.LaunchFigures {
 		Kernel: 1, Grid: [3]int64{f.blocks, 1, 1}, Block: [3]int64{256, 1, 1},
 		WarpInstructions: instructions, SASSInstructions: 32 * instructions,
 		Timing: wire.Timing{
-			LaunchLatency: launchLatency, Cycles: launchLatency + int64(f.cycles(float64(instructions))),
-			Traffic: wire.Traffic{L2Accesses: instructions / 4},
+			LaunchLatency: launchLatency, Cycles: launchLatency + f.codeMisses + int64(f.cycles(float64(instructions))),
+			CodeMissCycles: f.codeMisses * min(f.blocks, int64(testGPU.Multiprocessors)),
+			Traffic:        wire.Traffic{L2Accesses: instructions / 4},
 		},
 	}
 }
@@ -38,6 +42,7 @@ func (f fakeLaunch) play(t *testing.T, s *Sampler) (timed int64) {
 	const stretches = 100
 	profile := wire.LaunchProfile{
 		Figures: f.figuresAt(f.instructions()), LongestWarp: f.inWarp, BlocksPerMultiprocessor: 4, Polls: f.polls,
+		HasWarmCode: f.hasWarmCode,
 	}
 	profile.Figures.Timing = wire.Timing{}
 	for i := range stretches {
@@ -155,4 +160,18 @@ func TestAColdLaunchDoesNotStandForManyWarmOnes(t *testing.T) {
 		warm.play(t, s)
 	}
 	warm.expectNear(t, s.Launches()[1], 0.005)
+}
+
+func TestOnlyTheFirstLaunchWaitsForCode(t *testing.T) {
+	for _, blocks := range []int64{2, 20} {
+		s := New(testGPU)
+		first := fakeLaunch{blocks: blocks, inWarp: 100, cycles: steady, codeMisses: 300}
+		later := fakeLaunch{blocks: blocks, inWarp: 100, cycles: steady, hasWarmCode: true}
+		first.play(t, s)
+		if timed := later.play(t, s); timed != 0 {
+			t.Errorf("%d instructions of the second launch were timed", timed)
+		}
+		first.expectNear(t, s.Launches()[0], 0)
+		later.expectNear(t, s.Launches()[1], 0.001)
+	}
 }

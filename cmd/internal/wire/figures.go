@@ -58,6 +58,8 @@ type Timing struct {
 	// Cycles run from the launch to the end of its last block, so they include LaunchLatency.
 	Cycles        int64
 	LaunchLatency int64
+	// CodeMissCycles is what the first uses of lines of code have cost, summed over the multiprocessors.
+	CodeMissCycles int64
 	// SimulatorInstructions is the launch's share of gpu_sim_insn, which leaves out threads that fail a guard.
 	SimulatorInstructions int64
 	// Occupancy is the resident warps over the most that the multiprocessors in use can hold, from 0 to 1.

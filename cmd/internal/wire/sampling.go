@@ -18,6 +18,8 @@ type LaunchProfile struct {
 	BlocksPerMultiprocessor uint32
 	// Polls tells that it may wait for other blocks, so that its instructions are no measure of its progress.
 	Polls bool
+	// HasWarmCode tells that an earlier launch has brought its code into the multiprocessors.
+	HasWarmCode bool
 }
 
 // Checkpoint has the figures so far of the launch that is being replayed on the timing model. The answer is a Plan.

@@ -36,8 +36,9 @@ type Settings struct {
 type Extras struct {
 	// BlocksInCycle is the most blocks that the whole GPU starts in a cycle.
 	BlocksInCycle uint32
-	// FetchLatency is what a multiprocessor waits for the first use of a line of code or of constants.
-	FetchLatency uint32
+	// These are what a multiprocessor waits for the first use of a line of code, and of a line of constants.
+	FetchLatency    uint32
+	ConstantLatency uint32
 	// HashChannels, unless 0, scatters the addresses of a mapping that has no hash of its own.
 	HashChannels uint32
 	// These cycles are added to a request for the other half of L2, to one that bypasses L1, and to an atomic.

@@ -44,6 +44,7 @@ uint64_t Skipping::sample(const Grid& grid, const Footprint& footprint, bool ove
   profile.longestWarp = static_cast<int64_t>(footprint.longestWarp);
   profile.blocksPerMultiprocessor = grid.launch.blocksPerMultiprocessor;
   profile.polls = footprint.polls;
+  profile.hasWarmCode = grid.hasWarmCode;
   const auto plan = ask<wire::Plan>(std::move(profile));
   return plan.timeUntil != 0 ? replay(grid, plan, progress) : plan.cycles;
 }

@@ -612,6 +612,7 @@ struct Timing {
   int64_t startCycle{};
   int64_t cycles{};
   int64_t launchLatency{};
+  int64_t codeMissCycles{};
   int64_t simulatorInstructions{};
   double occupancy{};
   Traffic traffic{};
@@ -621,7 +622,7 @@ struct Timing {
   double watts{};
   bool distorted{};
   bool cutShort{};
-  template <class Visit> void fields(Visit& visit) { visit(startCycle, cycles, launchLatency, simulatorInstructions, occupancy, traffic, stalls, counters, hasPower, watts, distorted, cutShort); }
+  template <class Visit> void fields(Visit& visit) { visit(startCycle, cycles, launchLatency, codeMissCycles, simulatorInstructions, occupancy, traffic, stalls, counters, hasPower, watts, distorted, cutShort); }
 };
 
 struct LaunchFigures {
@@ -1175,7 +1176,8 @@ struct LaunchProfile {
   int64_t longestWarp{};
   uint32_t blocksPerMultiprocessor{};
   bool polls{};
-  template <class Visit> void fields(Visit& visit) { visit(figures, stretches, longestWarp, blocksPerMultiprocessor, polls); }
+  bool hasWarmCode{};
+  template <class Visit> void fields(Visit& visit) { visit(figures, stretches, longestWarp, blocksPerMultiprocessor, polls, hasWarmCode); }
 };
 
 struct Checkpoint {
@@ -1234,6 +1236,7 @@ struct Extras {
   static constexpr const char* kName = "Extras";
   uint32_t blocksInCycle{};
   uint32_t fetchLatency{};
+  uint32_t constantLatency{};
   uint32_t hashChannels{};
   uint32_t farLatency{};
   uint32_t uncachedLatency{};
@@ -1241,7 +1244,7 @@ struct Extras {
   uint32_t fetchBytes{};
   uint32_t repliesInCycle{};
   uint32_t everyCycle{};
-  template <class Visit> void fields(Visit& visit) { visit(blocksInCycle, fetchLatency, hashChannels, farLatency, uncachedLatency, atomicLatency, fetchBytes, repliesInCycle, everyCycle); }
+  template <class Visit> void fields(Visit& visit) { visit(blocksInCycle, fetchLatency, constantLatency, hashChannels, farLatency, uncachedLatency, atomicLatency, fetchBytes, repliesInCycle, everyCycle); }
 };
 
 struct Settings {

@@ -1,9 +1,10 @@
-// A multiprocessor's caches of instructions and of constant operands. Only their first misses are modelled: they are
-// large beside most kernels, and the next level has what a launch needs.
+// A multiprocessor's caches of instructions and of constant operands. Only their first misses are modelled, because
+// they are large beside most kernels.
 #pragma once
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "engine/issue/instruction.h"
 
@@ -11,20 +12,27 @@ namespace ptxplus::timing {
 
 class FrontCaches {
  public:
-  explicit FrontCaches(unsigned missLatency) : missLatency_(missLatency) {}
+  FrontCaches(unsigned codeLatency, unsigned constantLatency)
+      : codeLatency_(codeLatency), constantLatency_(constantLatency) {}
 
   // The first cycle in which an instruction and its constant are there, if a warp wants them now.
   Cycle arrival(const Instruction& instruction, bool hasWarmCode, Cycle now) {
-    if (missLatency_ == 0) return now;
+    if (codeLatency_ == 0 && constantLatency_ == 0) return now;
     const uint64_t line = instruction.pc / kCodeLineBytes;
     const auto [code, isNew] = code_.try_emplace(line, now);
     // The line after each one is prefetched.
-    if (isNew && !hasWarmCode && code_.count(line - 1) == 0) code->second += missLatency_;
+    if (isNew && !hasWarmCode && code_.count(line - 1) == 0) {
+      code->second += codeLatency_;
+      codeMissCycles_ += codeLatency_;
+    }
     const Cycle fetched = std::max(now, code->second);
     const uint32_t constantLine = instruction.facts->constantLine;
     if (constantLine == 0) return fetched;
-    return std::max(fetched, constants_.try_emplace(constantLine, fetched + missLatency_).first->second);
+    return std::max(fetched, constants_.try_emplace(constantLine, fetched + constantLatency_).first->second);
   }
+
+  // What misses of code have cost since the last call.
+  unsigned takeCodeMissCycles() { return std::exchange(codeMissCycles_, 0); }
 
   // Each launch has constants of its own.
   void dropConstants() { constants_.clear(); }
@@ -33,7 +41,9 @@ class FrontCaches {
  private:
   static constexpr unsigned kCodeLineBytes = 128;
 
-  unsigned missLatency_;
+  unsigned codeLatency_;
+  unsigned constantLatency_;
+  unsigned codeMissCycles_ = 0;
   // When each line arrives.
   std::unordered_map<uint64_t, Cycle> code_;
   std::unordered_map<uint32_t, Cycle> constants_;

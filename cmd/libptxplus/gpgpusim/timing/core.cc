@@ -20,14 +20,14 @@ bool isRemote(const Issue& issue) {
 
 }  // namespace
 
-Core::Core(shader_core_ctx& core, Decoder& decoder, bool showsAddresses, unsigned fetchLatency)
+Core::Core(shader_core_ctx& core, Decoder& decoder, bool showsAddresses, const wire::Extras& extras)
     : core_(core),
       simulator_(gpu()),
       config_(*core.get_config()),
       decoder_(decoder),
       warps_(config_.max_warps_per_shader),
       pipes_(pipeLayout()),
-      frontCaches_(fetchLatency),
+      frontCaches_(extras.fetchLatency, extras.constantLatency),
       copyEngine_(core),
       shownInstructions_(showsAddresses ? warps_.size() : 0),
       users_(core.m_pipeline_reg.size() * config_.gpgpu_num_sched_per_core) {

@@ -18,7 +18,7 @@ namespace ptxplus::timing {
 class Core {
  public:
   // With `showsAddresses`, a memory instruction has its addresses from when it is a warp's next until it ends.
-  Core(shader_core_ctx& core, Decoder& decoder, bool showsAddresses, unsigned fetchLatency);
+  Core(shader_core_ctx& core, Decoder& decoder, bool showsAddresses, const wire::Extras& extras);
 
   void placeBlock(TimedLaunch& launch, unsigned firstWarp);
   unsigned blocksOf(const TimedLaunch& launch) const;
@@ -45,6 +45,7 @@ class Core {
     if (now() >= resident.schedule.readyAt() && !resident.schedule.isLookedUp()) {
       resident.schedule.arrivesAt(
           frontCaches_.arrival(*resident.schedule.next(), resident.launch->grid->hasWarmCode, now()));
+      resident.launch->result.timing.codeMissCycles += frontCaches_.takeCodeMissCycles();
     }
     return now() >= resident.schedule.readyAt() && !resident.launch->abandoned;
   }

@@ -82,7 +82,7 @@ Driver::Driver(Host& host, TimingMode mode, const wire::Settings& settings) : co
   timing::connectCounters(launches_);
   if (mode == TimingMode::ptx) return;
   for (shader_core_ctx* core : simulatorCores_) {
-    cores_.emplace_back(*core, decoder_, !stock.everything, settings.extras.fetchLatency);
+    cores_.emplace_back(*core, decoder_, !stock.everything, settings.extras);
   }
   timing::preparePipelines(stock.pipelines);
   timing::connectBlocks(cores_, launches_);
