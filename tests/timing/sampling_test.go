@@ -71,6 +71,25 @@ func TestSkippedLaunchesWarmTheCaches(t *testing.T) {
 	}
 }
 
+// All blocks run at once, so a launch reads before it writes, and L2 keeps the output for the next launch.
+func TestWarmingKeepsWhatALaunchUsedLast(t *testing.T) {
+	t.Parallel()
+	app := nvcc.Compile(t, 80, "timing/ping_pong.cu")
+	// L2 holds 80 KiB, and each of the two arrays has 64.
+	small := running.Settings("gpgpu_n_clusters=10", "gpgpu_n_mem=4",
+		"gpgpu_cache:dl2=S:4:128:20,L:B:m:L:X,A:512:128,32:0,32")
+	const sectorsInArray = 64 << 10 / 32
+	for _, launches := range []string{"1-4", "4"} {
+		directory := t.TempDir()
+		args := slices.Concat([]string{"run", "-stats", "stats", "-launches", launches}, small, []string{app})
+		cli.Run(directory, args...).Succeeded(t)
+		timed := running.ReadFigures(directory).Launches
+		if reads := timed[len(timed)-1].DRAMReads; reads > sectorsInArray/4 {
+			t.Errorf("-launches %s: the last reads %d sectors from DRAM", launches, reads)
+		}
+	}
+}
+
 func TestColdLaunchesAreAllAsTheFirst(t *testing.T) {
 	t.Parallel()
 	directory, _ := iterate(t, "60", "3", "-cold")

@@ -17,14 +17,19 @@ constexpr uint64_t kWorthHelping = 4096;
 constexpr uint64_t kWorthTaking = 8192;
 
 // Returns whether any warp seems to be getting somewhere.
-bool runEachWarp(Block& block, Executor& executor) {
+bool runEachWarp(Cluster& cluster, Executor& executor) {
+  const uint64_t passStart = executor.instructions;
+  const uint64_t warps = cluster.blocks.size() * cluster.blocks[0]->warps.size();
   bool moving = false;
-  for (Warp& warp : block.warps) {
-    if (warp.next() == nullptr) continue;
-    const uint64_t before = executor.instructions;
-    warp.run(executor, kWarpShare);
-    warp.executed += executor.instructions - before;
-    moving = moving || !warp.rests();
+  for (const std::unique_ptr<Block>& block : cluster.blocks) {
+    for (Warp& warp : block->warps) {
+      if (warp.next() == nullptr) continue;
+      const uint64_t before = executor.instructions;
+      if (executor.footprint) executor.footprint->beginWarp(passStart, before, warps);
+      warp.run(executor, kWarpShare);
+      warp.executed += executor.instructions - before;
+      moving = moving || !warp.rests();
+    }
   }
   return moving;
 }
@@ -34,9 +39,7 @@ void runCluster(Cluster& cluster, Executor& executor) {
   bool moving = true;
   while (moving && executor.instructions < end) {
     const uint64_t endedPhases = cluster.endedPhases;
-    moving = false;
-    for (const std::unique_ptr<Block>& block : cluster.blocks) moving = runEachWarp(*block, executor) || moving;
-    moving = moving || cluster.endedPhases != endedPhases;
+    moving = runEachWarp(cluster, executor) || cluster.endedPhases != endedPhases;
   }
 }
 

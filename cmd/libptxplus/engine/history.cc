@@ -18,9 +18,9 @@ void eachLine(const Footprint& footprint, Use use) {
   }
 }
 
-// For each tick, how many lines have had their first use by its end, or their last, as `time` chooses.
+// For each time, how many lines have had their first use by then, or their last, as `time` chooses.
 std::vector<uint64_t> linesUpTo(const Footprint& footprint, Footprint::Tick Footprint::Line::*time) {
-  std::vector<uint64_t> lines(footprint.requests.size());
+  std::vector<uint64_t> lines(2 * footprint.requests.size());
   eachLine(footprint, [&](uint64_t, unsigned, const Footprint::Line& line) { ++lines[line.*time]; });
   for (size_t tick = 1; tick < lines.size(); tick++) lines[tick] += lines[tick - 1];
   return lines;

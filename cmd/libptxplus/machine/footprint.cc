@@ -6,8 +6,7 @@ namespace ptxplus {
 
 void Footprint::beginTurn(uint64_t launchInstructions, uint64_t ownInstructions, uint64_t turns,
                           unsigned multiprocessor) {
-  // It may wrap around, and does so again in `note`.
-  origin_ = launchInstructions - ownInstructions * turns;
+  turnOrigin_ = launchInstructions - ownInstructions * turns;
   turns_ = turns;
   reader_ = 1U << multiprocessor % 2;
 }
@@ -22,7 +21,7 @@ Footprint::Line& Footprint::touch(uint64_t sector, bool writes, Tick now) {
   }
   Line& line = page->lines[sector / kSectorsInLine % kLinesInPage];
   line.first = line.touched != 0 ? std::min(line.first, now) : now;
-  line.last = std::max(line.last, now);
+  line.last = std::max(line.last, 2 * now + (writes ? 1 : 0));
   const uint8_t bit = 1U << sector % kSectorsInLine;
   line.touched |= bit;
   if (!writes) {

@@ -35,6 +35,7 @@ class Footprint {
 
   struct Line : LineUse {
     Tick first = 0;
+    // In half ticks. All of a stretch of code without a branch falls in one tick, and its writes follow its reads.
     Tick last = 0;
   };
   struct Page {
@@ -48,10 +49,15 @@ class Footprint {
   // A block begins its turn. On a GPU the round's `turns` would run side by side, so each instruction of this block
   // advances the launch by that many.
   void beginTurn(uint64_t launchInstructions, uint64_t ownInstructions, uint64_t turns, unsigned multiprocessor);
+  // So would the `warps` of the turn. One of them begins its share of a pass over all, which began at `passStart`.
+  void beginWarp(uint64_t passStart, uint64_t ownInstructions, uint64_t warps) {
+    pace_ = turns_ * warps;
+    warpOrigin_ = turnOrigin_ + passStart * turns_ - ownInstructions * pace_;
+  }
   // One access of a warp, of at most a sector in each lane. `addressOf` gives each lane's address.
   template <class Lanes, class AddressOf>
   void note(uint64_t ownInstructions, bool writes, unsigned bytes, Lanes lanes, AddressOf addressOf) {
-    const Tick now = (origin_ + ownInstructions * turns_) / kTickInstructions;
+    const Tick now = (warpOrigin_ + ownInstructions * pace_) / kTickInstructions;
     if (now >= requests.size()) requests.resize(now + 1);
     const uint32_t accessWords = (1U << (bytes + 3) / 4) - 1;
     uint64_t previous = 0;
@@ -82,8 +88,11 @@ class Footprint {
   Line& touch(uint64_t sector, bool writes, Tick now);
 
   Snapshot* snapshot_;
-  uint64_t origin_ = 0;
+  // The origins are the launch's instructions when this thread had executed none. They may wrap around.
+  uint64_t turnOrigin_ = 0;
   uint64_t turns_ = 1;
+  uint64_t warpOrigin_ = 0;
+  uint64_t pace_ = 1;
   uint8_t reader_ = 1;
   // Recent pages, by the low bits of their numbers.
   std::array<std::pair<uint64_t, Page*>, 256> recent_{};

@@ -24,6 +24,7 @@ type Work struct {
 	L1Accesses    int64 `json:"l1_accesses"`
 	L2Accesses    int64 `json:"l2_accesses"`
 	L2Misses      int64 `json:"l2_misses"`
+	DRAMReads     int64 `json:"dram_reads"`
 	DRAMWrites    int64 `json:"dram_writes"`
 	DRAMBytes     int64 `json:"dram_bytes"`
 	Microseconds  float64
