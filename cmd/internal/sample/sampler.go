@@ -22,6 +22,9 @@ const (
 	// crowding is the gap between a launch that uses one multiprocessor and one that gives all of them the same work.
 	// They ask the same of each multiprocessor, but only the second contends for what those share.
 	crowding = 0.25
+	// A kernel's first launch finds in L2 what other work left there, which may be clean where its own lines would be
+	// dirty. unsettled is the share of its time in DRAM by which later launches may therefore differ.
+	unsettled = 0.5
 )
 
 // Launch is the figures of a launch, which are measured unless it has an Interval.
@@ -47,16 +50,21 @@ type representative struct {
 type outline struct {
 	demand demand
 	// spread is the share of the multiprocessors that get a block.
-	spread float64
+	spread  float64
+	isFirst bool
 }
 
 func outlineOf(l launch) outline {
-	return outline{l.demand(), min(1, l.blocks()/float64(l.gpu.Multiprocessors))}
+	return outline{l.demand(), min(1, l.blocks()/float64(l.gpu.Multiprocessors)), !l.HasWarmCode}
 }
 
 // gap is the share by which an estimate of one launch from the other may be off.
 func gap(a, b outline) float64 {
-	return distance(a.demand, b.demand) + crowding*math.Abs(a.spread-b.spread)
+	share := distance(a.demand, b.demand) + crowding*math.Abs(a.spread-b.spread)
+	if a.isFirst != b.isFirst {
+		share += unsettled * min(a.demand[dramSectors]/a.demand.total(), b.demand[dramSectors]/b.demand.total())
+	}
+	return share
 }
 
 // kind is what launches must share to be compared.

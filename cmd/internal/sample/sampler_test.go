@@ -175,3 +175,17 @@ func TestOnlyTheFirstLaunchWaitsForCode(t *testing.T) {
 		later.expectNear(t, s.Launches()[1], 0.001)
 	}
 }
+
+// Both miss L2 as often, but only the later ones have to write back what they evict.
+func TestAFirstLaunchThatUsesDRAMIsSoonChecked(t *testing.T) {
+	s := New(testGPU)
+	first := fakeLaunch{blocks: 20, inWarp: 100, cycles: steady, coldFrom: 0.01}
+	later := first
+	later.hasWarmCode = true
+	later.cycles = func(instructions float64) float64 { return 1.3 * steady(instructions) }
+	first.play(t, s)
+	for range 30 {
+		later.play(t, s)
+	}
+	later.expectNear(t, s.Launches()[1], 0.01)
+}
