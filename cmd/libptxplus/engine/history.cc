@@ -20,8 +20,11 @@ void eachLine(const Footprint& footprint, Use use) {
 
 // For each time, how many lines have had their first use by then, or their last, as `time` chooses.
 std::vector<uint64_t> linesUpTo(const Footprint& footprint, Footprint::Tick Footprint::Line::*time) {
-  std::vector<uint64_t> lines(2 * footprint.requests.size());
-  eachLine(footprint, [&](uint64_t, unsigned, const Footprint::Line& line) { ++lines[line.*time]; });
+  std::vector<uint64_t> lines(1);
+  eachLine(footprint, [&](uint64_t, unsigned, const Footprint::Line& line) {
+    if (line.*time >= lines.size()) lines.resize(size_t{line.*time} + 1);
+    ++lines[line.*time];
+  });
   for (size_t tick = 1; tick < lines.size(); tick++) lines[tick] += lines[tick - 1];
   return lines;
 }

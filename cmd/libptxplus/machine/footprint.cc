@@ -21,7 +21,6 @@ Footprint::Line& Footprint::touch(uint64_t sector, bool writes, Tick now) {
   }
   Line& line = page->lines[sector / kSectorsInLine % kLinesInPage];
   line.first = line.touched != 0 ? std::min(line.first, now) : now;
-  line.last = std::max(line.last, 2 * now + (writes ? 1 : 0));
   const uint8_t bit = 1U << sector % kSectorsInLine;
   line.touched |= bit;
   if (!writes) {

@@ -2,6 +2,7 @@
 // it resembles other launches.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <unordered_map>
 #include <vector>
@@ -34,8 +35,10 @@ class Footprint {
   using Tick = uint32_t;
 
   struct Line : LineUse {
+    // This takes the warps of a block one after another, which spreads their requests as a GPU's steady state does.
     Tick first = 0;
-    // In half ticks. All of a stretch of code without a branch falls in one tick, and its writes follow its reads.
+    // This takes them side by side, which decides what stays in L2. It is in half ticks, because all of a stretch of
+    // code without a branch falls in one tick, and its writes follow its reads.
     Tick last = 0;
   };
   struct Page {
@@ -57,7 +60,8 @@ class Footprint {
   // One access of a warp, of at most a sector in each lane. `addressOf` gives each lane's address.
   template <class Lanes, class AddressOf>
   void note(uint64_t ownInstructions, bool writes, unsigned bytes, Lanes lanes, AddressOf addressOf) {
-    const Tick now = (warpOrigin_ + ownInstructions * pace_) / kTickInstructions;
+    const Tick now = (turnOrigin_ + ownInstructions * turns_) / kTickInstructions;
+    const Tick inWarp = (warpOrigin_ + ownInstructions * pace_) / kTickInstructions;
     if (now >= requests.size()) requests.resize(now + 1);
     const uint32_t accessWords = (1U << (bytes + 3) / 4) - 1;
     uint64_t previous = 0;
@@ -69,6 +73,7 @@ class Footprint {
         previous = sector;
         ++requests[now];
         line = &touch(sector, writes, now);
+        line->last = std::max(line->last, 2 * inWarp + (writes ? 1 : 0));
       }
       if (writes) line->words |= accessWords << address % kLineBytes / 4;
     }

@@ -3,6 +3,7 @@ package nvcc
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,7 +16,7 @@ import (
 func Architectures() (archs []int) {
 	list := os.Getenv("PTXPLUS_ARCHS")
 	if list == "" {
-		return listings.StoredArchs
+		return slices.Clone(listings.StoredArchs)
 	}
 	for name := range strings.SplitSeq(list, ",") {
 		archs = append(archs, int(must.Get(instlist.ParseArch(name))))
