@@ -71,6 +71,9 @@ func (l launch) blocks() float64       { return volume(l.Figures.Grid) }
 func (l launch) warpsInBlock() float64 { return math.Ceil(volume(l.Figures.Block) / lanes) }
 func (l launch) meanWarp() float64     { return l.instructions() / (l.blocks() * l.warpsInBlock()) }
 
+// usedMultiprocessors are those that get a block.
+func (l launch) usedMultiprocessors() float64 { return min(l.blocks(), float64(l.gpu.Multiprocessors)) }
+
 // residentWarps are those that the GPU holds at once, which make one wave.
 func (l launch) residentWarps() float64 {
 	return min(l.blocks(), float64(l.gpu.Multiprocessors*l.BlocksPerMultiprocessor)) * l.warpsInBlock()
@@ -117,7 +120,6 @@ func (l launch) demand() demand {
 // wave may be partly empty, its multiprocessors may have unequal shares, and its longest warp may start last.
 func (l launch) idleTail() (lastWave, longestWarp float64) {
 	byWaves := (math.Ceil(l.waves())/l.waves() - 1) * l.instructions()
-	used := min(l.blocks(), float64(l.gpu.Multiprocessors))
-	byShares := (l.busiestShare()*used - 1) * l.instructions()
+	byShares := (l.busiestShare()*l.usedMultiprocessors() - 1) * l.instructions()
 	return max(byWaves, byShares), (float64(l.LongestWarp) - l.meanWarp()) * l.residentWarps()
 }

@@ -55,7 +55,7 @@ type outline struct {
 }
 
 func outlineOf(l launch) outline {
-	return outline{l.demand(), min(1, l.blocks()/float64(l.gpu.Multiprocessors)), !l.HasWarmCode}
+	return outline{l.demand(), l.usedMultiprocessors() / float64(l.gpu.Multiprocessors), !l.HasWarmCode}
 }
 
 // gap is the share by which an estimate of one launch from the other may be off.
@@ -157,7 +157,7 @@ func (s *Sampler) Reached(checkpoint *wire.Checkpoint) (wire.Plan, error) {
 		accesses: r.accesses(),
 		cost:     float64(latest.WarpInstructions),
 
-		codeMissCycles: float64(latest.Timing.CodeMissCycles) / (done.outline.spread * float64(s.gpu.Multiprocessors)),
+		codeMissCycles: float64(latest.Timing.CodeMissCycles) / r.usedMultiprocessors(),
 	}
 	if near := s.nearest(done); len(near) > 0 && gap(near[0].outline, done.outline) <= farthest {
 		near[0].cost *= patienceAfter(interpolate(done, near), e)
