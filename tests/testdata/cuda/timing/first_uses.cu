@@ -1,4 +1,4 @@
-// Prints the cycles that the first and a later use of a constant operand take.
+// Prints how many more cycles the first use of a constant operand takes than the second.
 #include <cstdio>
 
 __constant__ int table[32];
